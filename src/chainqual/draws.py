@@ -1,0 +1,102 @@
+"""One fit as it was read: the draws after warm-up, and what the files say of the run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chainqual.inputs import InputFile
+
+
+@dataclass(frozen=True, eq=False)
+class VariableGroup:
+    """Variables that were stored at the same iterations. Most fits have a single group."""
+
+    names: tuple[str, ...]
+    values: NDArray[np.float64]  # (chain, draw, variable), in any memory layout
+
+
+@dataclass(frozen=True)
+class Chain:
+    """What became of one chain's rows: `rows_read` = `warmup_dropped` + `draws`."""
+
+    label: str  # as the input names the chain; documents number chains from 1, in order
+    rows_read: int
+    warmup_dropped: int
+    draws: int
+    file: str | None = None
+    seed: int | None = None
+    stream: int | None = None  # CmdStan's chain id, which picks a stream of the seed
+
+
+@dataclass(frozen=True, eq=False)
+class SamplerStatistics:
+    """Hamiltonian Monte Carlo's own record, each (chain, draw); None where it was not stored."""
+
+    divergent: NDArray[np.bool_] | None = None
+    energy: NDArray[np.float64] | None = None
+    tree_depth: NDArray[np.float64] | None = None
+    max_depth_hit: NDArray[np.bool_] | None = None
+    step_size: NDArray[np.float64] | None = None
+    acceptance: NDArray[np.float64] | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How the sampler was run, as far as its files state it; None where they do not.
+
+    A setting that differs between chains is a tuple with a value for each chain.
+    """
+
+    software: str | None = None
+    version: str | None = None
+    model: str | None = None
+    algorithm: str | None = None
+    warmup: int | tuple[int, ...] | None = None  # iterations per chain
+    iterations: int | tuple[int, ...] | None = None  # per chain after warm-up, before thinning
+    thin: int | tuple[int, ...] | None = None
+    # The algorithm's settings, such as adapt_delta and max_depth.
+    options: Mapping[str, float | str | tuple[float | str, ...]] = field(default_factory=dict)
+    data_files: tuple[str, ...] = ()  # distinct base names
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """The draws of one fit. `draws[name]` is that variable as (chain, draw)."""
+
+    groups: tuple[VariableGroup, ...]
+    chains: tuple[Chain, ...]
+    format: str  # as documents name it, such as "CmdStan CSV"
+    sampler: SamplerStatistics = SamplerStatistics()
+    settings: Settings = Settings()
+    inputs: tuple[InputFile, ...] = ()
+    notes: tuple[str, ...] = ()  # sentences on the files, rows and columns that were set aside
+    warmup_option: int | None = None  # rows of each chain that the user asked to drop
+    same_data: bool = False  # the user vouched that differently named data files are equal
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._places)
+
+    def group_of(self, name: str) -> VariableGroup:
+        return self._places[name][0]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._places
+
+    def __getitem__(self, name: str) -> NDArray[np.float64]:
+        group, column = self._places[name]
+        return group.values[:, :, column]
+
+    def __repr__(self) -> str:
+        return f"<Draws: {len(self.chains)} chains, {len(self.names)} variables, {self.format}>"
+
+    @cached_property
+    def _places(self) -> dict[str, tuple[VariableGroup, int]]:
+        return {
+            name: (group, column)
+            for group in self.groups
+            for column, name in enumerate(group.names)
+        }

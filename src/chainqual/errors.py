@@ -1,0 +1,17 @@
+"""The errors that a user can cause. Each message names the place, the cause and the remedy."""
+
+
+class ChainqualError(Exception):
+    """Something the user can put right. The command line prints it and exits with status 2."""
+
+
+class DrawsError(ChainqualError, ValueError):
+    """The draws cannot be read or diagnosed. The message never quotes a draw: it may be blinded."""
+
+
+class PlanError(ChainqualError, ValueError):
+    """The plan or the run record is invalid, or does not fit the draws."""
+
+
+class OutputError(ChainqualError):
+    """A document cannot be made, written or read back."""
