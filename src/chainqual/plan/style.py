@@ -1,15 +1,25 @@
 """House style: how the documents look. It is no part of the plan's fingerprint."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from chainqual.plan.table import Table
+from pydantic import BeforeValidator, ValidationInfo, field_validator
+
+from chainqual.plan.table import ONE_OR_MORE, Table, Text
+
+_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class HouseStyle(Table):
-    paper: Literal["letter", "a4"] = "letter"
-    sponsor: str | None = None
-    appendix: str | None = None  # the convergence appendix's number, such as "16.1.9"
-    sap_appendix: str | None = None  # the SAP appendix's number
-    mark: Literal["draft", "final"] | None = None
-    fonts: tuple[Path, ...] = ()  # for characters that the bundled fonts lack
+    paper: Annotated[Literal["letter", "a4"], _ANY_CASE] = "letter"
+    sponsor: Text | None = None
+    appendix: Text | None = None  # the convergence appendix's number, such as "16.1.9"
+    sap_appendix: Text | None = None  # the SAP appendix's number
+    mark: Annotated[Literal["draft", "final"], _ANY_CASE] | None = None
+    fonts: Annotated[tuple[Path, ...], ONE_OR_MORE] = ()  # for what the bundled fonts can't show
+
+    @field_validator("fonts")
+    @classmethod
+    def _beside_the_plan(cls, fonts: tuple[Path, ...], info: ValidationInfo) -> tuple[Path, ...]:
+        folder = (info.context or {}).get("folder", Path())
+        return tuple(folder / font for font in fonts)

@@ -1,0 +1,164 @@
+"""The plan: what is fixed before the data exist."""
+
+import hashlib
+import json
+import os
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, PrivateAttr, model_validator
+
+from chainqual.inputs import InputFile
+from chainqual.plan.estimands import MAX_ESTIMANDS, Estimand, family_members
+from chainqual.plan.limits import (
+    LimitChange,
+    Limits,
+    ParameterCriteria,
+    RunCriteria,
+    default_limits,
+)
+from chainqual.plan.loading import load
+from chainqual.plan.sampling import Sampling
+from chainqual.plan.style import HouseStyle
+from chainqual.plan.table import Flag, Positive, Table, Text, Texts
+
+
+class Study(Table):
+    protocol: Text
+    title: Text | None = None
+    analyses: Texts = ()
+
+
+class Amendment(Table):
+    version: Text
+    description: Text
+    date: Text | None = None
+
+
+class Parameters(Table):
+    constant: Texts = ()  # names, base names or patterns with *
+    exclude: Texts = ()
+    count: Positive | None = None  # how many the model is expected to have
+    criteria: ParameterCriteria = ParameterCriteria.model_construct()
+
+
+class IfNotMet(Table):
+    steps: Texts = ()
+
+
+def _with_families_expanded(blocks: object) -> list[Any]:
+    if not isinstance(blocks, list):
+        raise ValueError("begin each estimand with [[estimands]], in double brackets.")
+    members: list[Any] = []
+    for block in blocks:
+        members += family_members(block)
+        if len(members) > MAX_ESTIMANDS:
+            raise ValueError(f"there are more than {MAX_ESTIMANDS:,}, which is the limit.")
+    return members
+
+
+class Plan(Table):
+    """A checked plan. Get one from `read_plan`."""
+
+    format: Literal[1]
+    study: Study
+    version: Text | None = None
+    made_from_draws: Flag = False
+    amendments: tuple[Amendment, ...] = ()
+    sampling: Sampling = Sampling.model_construct()
+    criteria: RunCriteria = RunCriteria.model_construct()
+    parameters: Parameters = Parameters.model_construct()
+    estimands: Annotated[tuple[Estimand, ...], BeforeValidator(_with_families_expanded)] = ()
+    if_not_met: IfNotMet = IfNotMet.model_construct()
+    style: HouseStyle = HouseStyle.model_construct()
+
+    _file: InputFile | None = PrivateAttr(None)
+    _fingerprint: str | None = PrivateAttr(None)
+
+    @model_validator(mode="after")
+    def _ids_differ(self) -> Self:
+        for name, times in Counter(estimand.id for estimand in self.estimands).items():
+            if times > 1:
+                raise ValueError(f'{times} estimands have the id "{name}". Give each its own.')
+        return self
+
+    @property
+    def file(self) -> InputFile | None:
+        return self._file
+
+    @property
+    def fingerprint(self) -> str | None:
+        """None for the defaults, which no one has signed."""
+        return self._fingerprint
+
+    @property
+    def basis(self) -> Literal["plan", "made from draws", "defaults"]:
+        """Where the criteria come from. Only a "plan" may be presented as pre-specified."""
+        if self.fingerprint is None:
+            return "defaults"
+        return "made from draws" if self.made_from_draws else "plan"
+
+    @property
+    def analyses(self) -> tuple[str, ...]:
+        of_rules = (rule.analysis for estimand in self.estimands for rule in estimand.success)
+        return tuple(dict.fromkeys(filter(None, (*self.study.analyses, *of_rules))))
+
+    def run_limits(self, chains: int) -> Limits:
+        return default_limits(chains).changed_by(self.criteria)
+
+    def parameter_limits(self, chains: int) -> Limits:
+        limits = self.run_limits(chains).changed_by(self.parameters.criteria)
+        return replace(limits, mcse_ratio_max=None)
+
+    def estimand_limits(self, estimand: Estimand, chains: int) -> Limits:
+        return self.run_limits(chains).changed_by(estimand.criteria)
+
+    def limit_changes(self, chains: int) -> list[LimitChange]:
+        """Every criterion that is written otherwise than it would be inherited."""
+        defaults, of_run = default_limits(chains), self.run_limits(chains)
+        scopes: list[tuple[str | None, ParameterCriteria, Limits]] = [
+            (None, self.criteria, defaults),
+            ("parameters", self.parameters.criteria, of_run),
+            *((estimand.id, estimand.criteria, of_run) for estimand in self.estimands),
+        ]
+        return [
+            LimitChange(scope, key, value, getattr(defaults, key))
+            for scope, criteria, inherited in scopes
+            for key, value in criteria.written().items()
+            if value != getattr(inherited, key)
+        ]
+
+
+def default_plan() -> Plan:
+    """What applies when no plan is given."""
+    return Plan.model_construct(format=1, study=Study.model_construct(protocol="not stated"))
+
+
+def read_plan(path: str | os.PathLike[str]) -> Plan:
+    """Read and check a plan file.
+
+    Raises
+    ------
+    PlanError
+        If the file is unreadable, or holds an unknown key or an invalid value.
+    """
+    plan, written, file = load(Path(path), Plan)
+    written.pop("style", None)
+    canonical = json.dumps(
+        _canonical(written), sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=str
+    )
+    plan._file = file
+    plan._fingerprint = hashlib.sha256(canonical.encode()).hexdigest()
+    return plan
+
+
+def _canonical(value: Any) -> Any:
+    """400.0 is the same value as 400, and a table without keys holds no value."""
+    if isinstance(value, dict):
+        items = ((key, _canonical(item)) for key, item in value.items())
+        return {key: item for key, item in items if item != {}}
+    if isinstance(value, list):
+        return [_canonical(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
