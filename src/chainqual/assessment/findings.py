@@ -22,6 +22,7 @@ class Criterion(StrEnum):
     ESS_TAIL = "ess_tail"
     MCSE = "mcse_ratio"
     CHAINS = "chains"
+    QUANTITIES = "quantities"
     DIVERGENCES = "divergences"
     EBFMI = "ebfmi"
     DUPLICATE_CHAINS = "duplicate_chains"
@@ -29,6 +30,10 @@ class Criterion(StrEnum):
     STUCK_CHAIN = "stuck_chain"
     CHAIN_SHAPE = "chain_shape"
     DECISION = "decision"
+
+    @property
+    def is_minimum(self) -> bool:
+        return self in (Criterion.ESS_BULK, Criterion.ESS_TAIL, Criterion.EBFMI)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,10 @@ class Finding:
     marginal: bool = False  # not met, but by no more than chance explains
     variables: tuple[str, ...] = ()  # the quantities that show a failure of the run, worst first
     stretches: tuple[Stretch, ...] = ()
+
+    @property
+    def failed(self) -> bool:
+        return self.status in (Status.NOT_MET, Status.NOT_ASSESSABLE)
 
 
 def worst(statuses: Iterable[Status]) -> Status:

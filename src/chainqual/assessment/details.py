@@ -1,0 +1,113 @@
+"""The closer look that the estimands and the worst parameters get. Computed when first asked for."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chainqual import diagnostics
+from chainqual.assessment.criteria import Verdict
+from chainqual.assessment.decisions import Decision
+from chainqual.assessment.findings import Stretch
+from chainqual.assessment.quantities import Quantity
+from chainqual.assessment.reading import Reading, read_chains
+from chainqual.plan import Estimand
+
+HEAVY_TAIL = 0.5  # from this Pareto k on, a distribution has no finite variance
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """In the quantity's own units, so never part of a blinded result."""
+
+    level: float
+    mean: float
+    sd: float
+    median: float
+    lower: float
+    upper: float
+    mcse_mean: float
+    mcse_sd: float
+    mcse_median: float
+    mcse_lower: float
+    mcse_upper: float
+    pareto_k: float
+
+    @property
+    def heavy_tailed(self) -> bool:
+        return self.pareto_k > HEAVY_TAIL
+
+
+@dataclass(frozen=True)
+class Classical:
+    """Supplementary diagnostics. They decide nothing."""
+
+    variance_ratio: float
+    rhat_classic: float
+    rhat_split: float
+    gelman_rubin: float
+    gelman_rubin_upper: float
+    stable_rhat: float
+    stable_ess: float
+    geweke: tuple[float, ...]  # by chain
+
+
+@dataclass(frozen=True, eq=False)
+class Detail:
+    verdict: Verdict
+    estimand: Estimand | None
+    decisions: tuple[Decision, ...]
+    marks: tuple[Stretch, ...]  # where a blind-spot check found a fault in this quantity
+    blinded: bool
+
+    @property
+    def quantity(self) -> Quantity:
+        return self.verdict.quantity
+
+    @cached_property
+    def plotted(self) -> NDArray[np.float64]:
+        """What a plot may show: the draws or, if blinded, their ranks scaled to between 0 and 1."""
+        values = self.quantity.values
+        return diagnostics.ranks(values) / (values.size + 1) if self.blinded else values
+
+    @cached_property
+    def reading(self) -> Reading | None:
+        return read_chains(self.quantity, self.verdict.limits.rhat_max)
+
+    @cached_property
+    def posterior(self) -> Posterior | None:
+        if self.blinded:
+            return None
+        values, statistics = self.quantity.values, self.quantity.statistics
+        level = self.estimand.credible_level if self.estimand else 0.95
+        # Rounded, so that a level of 0.95 gives the very 0.025 of the summary table.
+        tails = [round((1 - level) / 2, 15), round((1 + level) / 2, 15)]
+        lower, upper = (float(end) for end in diagnostics.quantile(values, tails))
+        errors = [float(diagnostics.mcse(values, "quantile", prob=p)) for p in (0.5, *tails)]
+        discrete = not math.isnan(statistics["rarer_count"])
+        return Posterior(
+            level,
+            *(statistics[name] for name in ("mean", "sd", "median")),
+            lower,
+            upper,
+            *(statistics[name] for name in ("mcse_mean", "mcse_sd")),
+            *errors,
+            pareto_k=math.nan if discrete else float(diagnostics.pareto_khat(values)),
+        )
+
+    @cached_property
+    def classical(self) -> Classical:
+        values, statistics = self.quantity.values, self.quantity.statistics
+        corrected, stable = diagnostics.gelman_rubin(values), diagnostics.stable_rhat(values)
+        return Classical(
+            float(diagnostics.variance_components(values).ratio),
+            statistics["rhat_classic"],
+            statistics["rhat_split"],
+            float(corrected.estimate),
+            float(corrected.upper),
+            float(stable.estimate),
+            float(stable.ess),
+            tuple(diagnostics.geweke(values).tolist()),
+        )

@@ -1,0 +1,160 @@
+"""The sampler's settings as planned and as run."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from chainqual.draws import Draws
+from chainqual.formatting import exact, suggestion
+from chainqual.plan import Plan, RunRecord
+from chainqual.plan.sampling import SETTING_LABELS, Sampling, kept_per_chain
+
+Scalar = float | str
+Value = Scalar | tuple[Scalar | None, ...]  # a tuple has a value for each chain
+
+
+class Origin(StrEnum):
+    FILES = "read from the files"
+    DECLARED = "declared"
+    NOT_STATED = "not stated"
+
+
+class Agreement(StrEnum):
+    AS_PLANNED = "as planned"
+    DEVIATION = "deviation"
+    UNCONFIRMED = "not confirmed"  # planned, but what was run is not stated
+    UNPLANNED = "not in the plan"
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    planned: Value | None
+    actual: Value | None
+    origin: Origin
+    agreement: Agreement
+    reason: str | None  # from the run record
+
+    @property
+    def label(self) -> str:
+        return SETTING_LABELS.get(self.name, self.name)
+
+    @property
+    def unexplained(self) -> bool:
+        return self.agreement is Agreement.DEVIATION and self.reason is None
+
+    def shown(self, value: Value | None) -> str:
+        """The planned or the actual value as text."""
+        if value is None:
+            return "not stated"
+        if isinstance(value, tuple):
+            return "; ".join(map(self.shown, value))
+        return str(value) if isinstance(value, str) or self.name == "seeds" else exact(value)
+
+
+def compare_settings(draws: Draws, plan: Plan, run: RunRecord) -> tuple[Setting, ...]:
+    planned, declared, read = _stated(plan.sampling), _stated(run.sampling), _read(draws)
+    names = list(dict.fromkeys([*SETTING_LABELS, *planned, *declared, *read]))
+    _check_record(run, names, declared, read)
+    actual = declared | read
+    planned |= _draws_implied(plan.sampling, planned, actual)
+    return tuple(
+        Setting(
+            name,
+            planned.get(name),
+            actual.get(name),
+            Origin.FILES
+            if name in read
+            else Origin.DECLARED
+            if name in declared
+            else Origin.NOT_STATED,
+            _agreement(name, planned, actual),
+            run.deviations.get(name),
+        )
+        for name in names
+    )
+
+
+def _stated(sampling: Sampling) -> dict[str, Value]:
+    return _known({name: getattr(sampling, name) for name in SETTING_LABELS} | sampling.settings)
+
+
+def _read(draws: Draws) -> dict[str, Value]:
+    values = {name: getattr(draws.settings, name, None) for name in SETTING_LABELS}
+    values["chains"] = len(draws.chains)
+    values["draws"] = sum(chain.draws for chain in draws.chains)
+    values["seeds"] = tuple(chain.seed for chain in draws.chains)
+    return _known(values | dict(draws.settings.options))
+
+
+def _known(values: Mapping[str, Value | None]) -> dict[str, Value]:
+    """Without what is unknown, and with one value where all chains share it."""
+    known = {}
+    for name, value in values.items():
+        if isinstance(value, tuple) and len(set(value)) <= 1:
+            value = value[0] if value else None
+        if value is not None:
+            known[name] = value
+    return known
+
+
+def _check_record(
+    run: RunRecord, names: list[str], declared: dict[str, Value], read: dict[str, Value]
+) -> None:
+    for name in run.deviations:
+        if name not in names:
+            remedy = suggestion(name, names) or f" The settings are {', '.join(names)}."
+            raise run.refusal(f'"deviations.{name}" names no setting.{remedy}')
+    for name in declared:
+        if name in read and not _agrees(name, declared[name], read):
+            raise run.refusal(
+                f'"{name}" is declared as {declared[name]}, but the draws show {read[name]}. '
+                "Correct it or leave it out, and check that these are the right draws."
+            )
+
+
+def _draws_implied(
+    sampling: Sampling, planned: dict[str, Value], actual: dict[str, Value]
+) -> dict[str, Value]:
+    """The number of draws can reveal a shortened run where the files state no settings.
+
+    It is no deviation of its own if a deviation in the chains, iterations or thinning causes it.
+    """
+    causes = (_agreement(name, planned, actual) for name in ("chains", "iterations", "thin"))
+    if sampling.draws or not sampling.iterations or Agreement.DEVIATION in causes:
+        return {}
+    chains, thin = actual["chains"], sampling.thin or actual.get("thin", 1)
+    if not isinstance(chains, int) or not isinstance(thin, int):
+        return {}
+    totals = [chains * kept for kept in kept_per_chain(sampling.iterations, thin)]
+    return {"draws": actual["draws"] if actual["draws"] in totals else totals[0]}
+
+
+def _agreement(name: str, planned: dict[str, Value], actual: dict[str, Value]) -> Agreement:
+    if name not in planned:
+        return Agreement.UNPLANNED
+    if name not in actual:
+        return Agreement.UNCONFIRMED
+    return Agreement.AS_PLANNED if _agrees(name, planned[name], actual) else Agreement.DEVIATION
+
+
+def _agrees(name: str, stated: Value, actual: dict[str, Value]) -> bool:
+    found = actual[name]
+    if not isinstance(stated, str) or not isinstance(found, str):
+        return stated == found or str(stated) == str(found)
+    if name == "software":  # a plan may give the version with the name
+        return _words(stated) == _words(found) or _is_release(stated, found, actual.get("version"))
+    if name == "version":
+        return _is_release(stated, "", found)
+    return _words(stated) == _words(found)
+
+
+def _is_release(stated: str, software: str, version: Value | None) -> bool:
+    """ "CmdStan 2.39" covers CmdStan 2.39.0, but "2.3" does not."""
+    words, release = _words(stated), _words(f"{software} {version}")
+    return len(words) > len(_words(software)) and words == release[: len(words)]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())
