@@ -24,7 +24,7 @@ _FOR_OBSTACLE = {
         'If a constant parameter is fixed by design, list it under "constant" in the plan\'s '
         "[parameters]. Otherwise find out why the sampler did not move."
     ),
-    reasons.Obstacle.SHORT: f"Run longer: far more than {MIN_DRAWS_ESS} draws per chain are needed.",
+    reasons.Obstacle.SHORT: f"Run longer: far more than {MIN_DRAWS_ESS} draws per chain.",
     reasons.Obstacle.SPARSE: "Run longer, so that rare values are drawn often enough to assess.",
 }
 

@@ -1,4 +1,4 @@
-"""The closer look that the estimands and the worst parameters get. Computed when first asked for."""
+"""A closer look at the estimands and the worst parameters, computed when first asked for."""
 
 import math
 from dataclasses import dataclass

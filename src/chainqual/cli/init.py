@@ -1,0 +1,43 @@
+"""`chainqual init`."""
+
+from pathlib import Path
+
+import click
+
+from chainqual.cli import options
+from chainqual.cli.terminal import say
+
+
+@click.command(short_help="Write a commented starter plan.")
+@options.optional_draws
+@click.option(
+    "-o",
+    "--output",
+    type=options.PATH,
+    default="plan.toml",
+    show_default=True,
+    metavar="FILE",
+    help="The plan to write.",
+)
+@options.warmup
+@options.same_data
+@options.overwrite
+def init(
+    draws: tuple[Path, ...], output: Path, warmup: int | None, same_data: bool, overwrite: bool
+) -> None:
+    """Write a commented starter plan.
+
+    If DRAWS are given, the plan is filled in from them and marked as not pre-specified.
+    """
+    from chainqual import read_draws
+    from chainqual.report.output import write_outputs
+    from chainqual.report.starter import starter_plan
+
+    fit = read_draws(draws, warmup=warmup, same_data=same_data) if draws else None
+    write_outputs(
+        output.parent,
+        {output.name: starter_plan(fit).encode()},
+        overwrite=overwrite,
+        inputs=[file.path for file in fit.inputs] if fit else [],
+    )
+    say(f"Wrote {output}. Open it in a text editor, name the study and add its estimands.")

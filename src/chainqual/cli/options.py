@@ -1,0 +1,33 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+# Whether a path can be read is for the code that reads it to say, in one voice.
+PATH = click.Path(path_type=Path, readable=False)
+
+draws = click.argument("draws", nargs=-1, required=True, type=PATH)
+optional_draws = click.argument("draws", nargs=-1, type=PATH)
+plan = click.option(
+    "--plan", type=PATH, metavar="FILE", help="The plan. Without it the default criteria apply."
+)
+run = click.option("--run", type=PATH, metavar="FILE", help="The run record.")
+warmup = click.option(
+    "--warmup",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Drop the first N stored rows of each chain, if the files do not mark their warm-up.",
+)
+same_data = click.option(
+    "--same-data",
+    is_flag=True,
+    help="Vouch that chains whose headers name different data files had the same data.",
+)
+blinded = click.option(
+    "--blinded", is_flag=True, help="Reveal neither the size nor the direction of any effect."
+)
+output = click.option(
+    "-o", "--output", required=True, type=PATH, metavar="DIR", help="The folder to write to."
+)
+overwrite = click.option("--overwrite", is_flag=True, help="Replace earlier output.")

@@ -1,0 +1,50 @@
+"""`chainqual report`."""
+
+from pathlib import Path
+
+import click
+
+from chainqual.cli import options
+from chainqual.cli.check import assess_files
+from chainqual.cli.terminal import finish, say_written
+
+
+@click.command(short_help="Write the convergence appendix of a fit.")
+@options.draws
+@options.plan
+@options.run
+@options.output
+@options.blinded
+@click.option(
+    "--validation",
+    type=options.PATH,
+    metavar="DIR",
+    help="The output of `validate` for this build, for the appendix to cite.",
+)
+@options.warmup
+@options.same_data
+@options.overwrite
+def report(
+    draws: tuple[Path, ...],
+    plan: Path | None,
+    run: Path | None,
+    output: Path,
+    blinded: bool,
+    validation: Path | None,
+    warmup: int | None,
+    same_data: bool,
+    overwrite: bool,
+) -> None:
+    """Write the convergence appendix as PDF and Word, with its results and a manifest.
+
+    DRAWS are the sampler's files, or a folder that holds one fit. The appendix is written
+    whether or not the criteria are met.
+    """
+    from chainqual.cli.verdict import print_verdict
+    from chainqual.report.appendix import FILE_NAMES, write_appendix
+
+    result = assess_files(draws, plan, run, warmup, same_data, blinded)
+    write_appendix(result, output, overwrite=overwrite, validation=validation)
+    say_written(output, FILE_NAMES)
+    print_verdict(result)
+    finish(result.status == "met")

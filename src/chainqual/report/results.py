@@ -1,0 +1,13 @@
+"""results.json and results.csv, which `check` prints and `report` writes."""
+
+from chainqual.assessment import Assessment
+from chainqual.assessment.records import COLUMNS
+from chainqual.report.serialise import to_csv, to_json
+
+
+def results_json(result: Assessment) -> bytes:
+    return to_json(result.to_dict())
+
+
+def results_csv(result: Assessment) -> bytes:
+    return to_csv(COLUMNS, result.rows())
