@@ -1,0 +1,78 @@
+"""`chainqual validate`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from chainqual.cli import options
+from chainqual.cli.terminal import finish, inert, progress, say, say_written
+from chainqual.errors import ChainqualError, OutputError
+
+_DEVIATIONS_SHOWN = 10
+
+
+@click.command(short_help="Qualify this installation and write the validation report.")
+@options.output
+@options.overwrite
+def validate(output: Path, overwrite: bool) -> None:
+    """Check every installed file, run the validation cases, and write the evidence.
+
+    The conclusion is qualified, incomplete or failed, and the exit status is 0 only for the
+    first. It takes a minute or two and uses no network.
+    """
+    try:
+        qualified = _validate(output, overwrite)
+    except ChainqualError:
+        raise
+    except Exception as error:
+        _record_breakdown(error, output, overwrite)
+        qualified = False
+    finish(qualified)
+
+
+def _validate(output: Path, overwrite: bool) -> bool:
+    from chainqual.qualification.evidence_files import FILE_NAMES, write_evidence
+    from chainqual.qualification.qualify import qualify
+    from chainqual.report.output import check_outputs
+    from chainqual.resources import shipped_folder
+
+    check_outputs(output, FILE_NAMES, overwrite=overwrite)
+    suite = shipped_folder("validation")
+    say("Checking the installation and loading the validation cases")
+    with progress("Tests") as update:
+        result = qualify(suite, update)
+    say("Writing the report")
+    result, names = write_evidence(result, suite, output, overwrite=overwrite)
+    say_written(output, names)
+
+    passed = sum(case.result == "passed" for case in result.cases)
+    click.echo(f"{result.status.capitalize()}: {passed} of {len(result.cases)} cases passed.")
+    for deviation in result.deviations[:_DEVIATIONS_SHOWN]:
+        click.echo(inert(f"  {deviation.subject}: {deviation.description}"))
+    if (more := len(result.deviations) - _DEVIATIONS_SHOWN) > 0:
+        click.echo(f"  and {more} more, listed in validation-results.json")
+    return result.status == "qualified"
+
+
+def _record_breakdown(error: Exception, output: Path, overwrite: bool) -> None:
+    """The validation code is itself damaged. Nothing else in the package can be relied on here."""
+    place = getattr(error, "name", None) or Path(getattr(error, "filename", None) or "").name
+    cause = f"{type(error).__name__} in {place}" if place else type(error).__name__
+    description = f"The validation code could not run ({cause}). Reinstall chainqual."
+    deviation = {"subject": "Installation", "description": description, "effect": "failed"}
+    results = {"format": 1, "status": "failed", "build": None, "deviations": [deviation]}
+    click.echo(inert(f"Failed: {description}"))
+
+    path = output / "validation-results.json"
+    earlier = [path, output / "validation-report.pdf", output / "manifest.json"]
+    if not overwrite and any(file.exists() for file in earlier):
+        raise OutputError(f"{output} holds earlier output. Use --overwrite, or another folder.")
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+        for file in earlier:
+            file.unlink(missing_ok=True)
+        path.write_text(json.dumps(results, indent=2) + "\n", encoding="ascii")
+    except OSError as problem:
+        raise OutputError(f"{output}: {problem.strerror}. Choose another folder.") from None
+    say_written(output, [path.name])
