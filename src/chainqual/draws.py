@@ -16,6 +16,9 @@ class VariableGroup:
 
     names: tuple[str, ...]
     values: NDArray[np.float64]  # (chain, draw, variable), in any memory layout
+    iterations: NDArray[np.float64] | None = (
+        None  # as the first chain numbers its draws, if it does
+    )
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ class Draws:
     notes: tuple[str, ...] = ()  # sentences on the files, rows and columns that were set aside
     warmup_option: int | None = None  # rows of each chain that the user asked to drop
     same_data: bool = False  # the user vouched that differently named data files are equal
+    marks_warmup: bool = False  # the input itself says which rows, if any, are warm-up
 
     @cached_property
     def names(self) -> tuple[str, ...]:

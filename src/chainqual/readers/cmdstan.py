@@ -1,0 +1,237 @@
+"""Stan CSV, from CmdStan and its interfaces or from RStan's `sample_file`: a chain to a file."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from chainqual.draws import Draws, Settings, VariableGroup
+from chainqual.readers.combine import base_name, drop_rows
+from chainqual.readers.source import Source
+from chainqual.readers.text import decode, parse_rows, plain_number
+from chainqual.readers.variables import NOT_MCMC, fit_from_groups
+
+_SETTING = re.compile(r"#\s*(\w+)\s*(?:=\s*(.*))?")
+_RSTAN_NAMES = {
+    "chain_id": "id",
+    "warmup": "num_warmup",
+    "adapt_engaged": "engaged",
+    "adapt_delta": "delta",
+    "max_treedepth": "max_depth",
+}
+_OPTIONS = {
+    "delta": "adapt_delta",
+    "engaged": "adapt_engaged",
+    "max_depth": "max_depth",
+    "int_time": "int_time",
+    "metric": "metric",
+    "metric_file": "metric_file",
+    "stepsize": "stepsize",
+    "stepsize_jitter": "stepsize_jitter",
+    "init": "init",
+}
+_ALGORITHMS = {"nuts": "NUTS", "static": "static HMC", "hmc": "static HMC"}
+_BOOLEANS = {"0": "false", "1": "true"}
+_RERUN = "Copy the file again, or rerun the chain."
+
+
+@dataclass
+class _File:
+    """The lines of a file, sorted by what they are."""
+
+    header: dict[str, str] = field(default_factory=dict)
+    columns: list[str] = field(default_factory=list)
+    rows: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)  # of the rows
+    rows_before_adaptation_ended: int | None = None
+    finished: bool = False
+
+
+def is_stan(head: str) -> bool:
+    return bool(re.search(r"^\W*(stan_version_major|method *= *sample\b)", head, re.MULTILINE))
+
+
+def is_chain(head: str) -> bool:
+    """Whether the start of a Stan CSV file shows it to be MCMC draws."""
+    return _why_not_draws(_sort_lines(head)) is None
+
+
+def chain_id(head: str) -> str | None:
+    return _sort_lines(head).header.get("id")
+
+
+def read_cmdstan(source: Source) -> Draws:
+    file = _sort_lines(decode(source))
+    if reason := _why_not_draws(file):
+        raise source.error(reason)
+    if not file.columns:
+        raise source.error(f"the file is cut off before its column names. {_RERUN}")
+    settings = _settings(source, file.header)
+    values = parse_rows(source, file.rows, file.lines, file.columns)
+    warmup_rows = _account_for_rows(source, file)
+    names = tuple(map(_bracketed, file.columns))
+    draws = fit_from_groups(
+        source, f"{settings.software} CSV", [VariableGroup(names, values[None])]
+    )
+    draws = drop_rows(draws, warmup_rows)
+
+    sampler, max_depth = draws.sampler, _stated(file.header, "max_depth")
+    if sampler.tree_depth is not None and max_depth is not None:
+        sampler = replace(sampler, max_depth_hit=sampler.tree_depth >= max_depth)
+    chain = replace(
+        draws.chains[0],
+        label=file.header.get("id", "1"),
+        seed=_stated(file.header, "seed"),
+        stream=_stated(file.header, "id"),
+    )
+    return replace(draws, chains=(chain,), sampler=sampler, settings=settings, marks_warmup=True)
+
+
+def _sort_lines(text: str) -> _File:
+    file, comments = _File(), []
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.startswith(("#", '"#')):
+            if not file.columns:
+                comments.append(line)
+            elif "Adaptation terminated" in line:
+                file.rows_before_adaptation_ended = len(file.rows)
+            elif "Elapsed Time" in line:
+                file.finished = text.endswith("\n") or "(Total)" in text[-100:]
+        elif not line.strip(", \t"):
+            continue
+        elif file.columns:
+            file.rows.append(line)
+            file.lines.append(number)
+            file.finished = False
+        elif comments:
+            file.columns = [name.strip(' "') for name in line.split(",")]
+    file.header = _header(comments)
+    return file
+
+
+def _header(comments: list[str]) -> dict[str, str]:
+    header, section = {}, ""
+    for comment in comments:
+        if setting := _SETTING.fullmatch(comment.strip('", \t')):
+            key, value = setting.groups()
+            if value is None:
+                section = key
+            else:  # `file` occurs under both `data` and `output`
+                key = f"{section}_file" if key == "file" else key
+                header[key] = value.removesuffix("(Default)").strip()
+    return _from_rstan(header) if "chain_id" in header else header
+
+
+def _from_rstan(header: dict[str, str]) -> dict[str, str]:
+    header = {_RSTAN_NAMES.get(key, key): value for key, value in header.items()}
+    engine, _, metric = header.get("sampler_t", "").lower().rstrip(")").partition("(")
+    total, warmup = _stated(header, "iter"), _stated(header, "num_warmup")
+    if total is not None and warmup is not None:
+        header["num_samples"] = str(total - warmup)
+    method = "sample" if engine else "optimizing or vb"
+    stated = {"method": method, "algorithm": engine, "engine": engine, "metric": metric}
+    return {"software": "RStan", "save_warmup": "1"} | header | stated
+
+
+def _why_not_draws(file: _File) -> str | None:
+    method = file.header.get("method", "sample")
+    if method == "generate_quantities":
+        return (
+            "this is the output of method = generate_quantities, which lacks the parameters and "
+            "the sampler's record. Give the files of the MCMC run that it was made from."
+        )
+    if method != "sample":
+        return f"this is not MCMC output: its header says method = {method}. {NOT_MCMC}"
+    if file.header.get("algorithm") == "fixed_param":
+        return f"this is not MCMC output: its header says algorithm = fixed_param. {NOT_MCMC}"
+    if _is_diagnostic_file(file.columns):
+        return (
+            "this is Stan's diagnostic file, of unconstrained positions, momenta and gradients. "
+            "Give the run's output files instead."
+        )
+    return None
+
+
+def _is_diagnostic_file(columns: list[str]) -> bool:
+    names = [name for name in columns if not name.endswith("__")]
+    positions = names[: len(names) // 3]
+    return bool(positions) and names[len(positions) :] == [
+        f"{prefix}_{name}" for prefix in "pg" for name in positions
+    ]
+
+
+def _account_for_rows(source: Source, file: _File) -> int:
+    """The number of warm-up rows, once the rows are shown to be all that the header promises."""
+    thin = _count(source, file.header, "thin", least=1)
+    # Stan stores iterations 0, thin, 2·thin, ... of each phase, so the counts round up.
+    draws = -(-_count(source, file.header, "num_samples", least=1) // thin)
+    saved = _boolean(file.header.get("save_warmup", "")) == "true"
+    warmup = -(-_count(source, file.header, "num_warmup") // thin) if saved else 0
+    found, place = len(file.rows), f"line {file.lines[-1]}" if file.lines else ""
+    promise = f"its header promises {draws} draws" + f" after {warmup} warm-up rows" * saved
+    if found < warmup + draws:
+        where = " inside its warm-up" if found < warmup else ""
+        raise source.error(
+            f"the file is cut off{where}: it has {found} rows, but {promise}. {_RERUN}", place
+        )
+    if found > warmup + draws or file.rows_before_adaptation_ended not in (None, warmup):
+        raise source.error(
+            f"its {found} rows do not fit its header, so warm-up cannot be told from draws: "
+            f"{promise}. Give the file as Stan wrote it."
+        )
+    if not file.finished:
+        raise source.error(
+            f"the file is cut off: Stan's closing lines on elapsed time are missing. {_RERUN}",
+            place,
+        )
+    return warmup
+
+
+def _settings(source: Source, header: dict[str, str]) -> Settings:
+    version = [header.get(f"stan_version_{part}") for part in ("major", "minor", "patch")]
+    return Settings(
+        software=header.get("software", "CmdStan"),
+        version=".".join(filter(None, version)) or None,
+        model=header.get("model"),
+        algorithm=_ALGORITHMS.get(header.get("engine", "")),
+        warmup=_count(source, header, "num_warmup"),
+        iterations=_count(source, header, "num_samples", least=1),
+        thin=_count(source, header, "thin", least=1),
+        options={
+            name: _option(key, header[key]) for key, name in _OPTIONS.items() if header.get(key)
+        },
+        # The whole path, to compare; `combine` keeps only the base name.
+        data_files=(header["data_file"],) if header.get("data_file") else (),
+    )
+
+
+def _option(key: str, value: str) -> float | str:
+    if key == "engaged":
+        return _boolean(value)
+    if plain_number(value) != value or value in ("nan", "inf", "-inf"):
+        return base_name(value)
+    return int(value) if value.isdecimal() else float(value)
+
+
+def _boolean(value: str) -> str:
+    return _BOOLEANS.get(value, value.lower())
+
+
+def _stated(header: dict[str, str], key: str) -> int | None:
+    return int(header[key]) if re.fullmatch(r"-?[0-9]{1,20}", header.get(key, "")) else None
+
+
+def _count(source: Source, header: dict[str, str], key: str, least: int = 0) -> int:
+    count = _stated(header, key)
+    if count is None or count < least:
+        raise source.error(
+            f"its header does not give {key} as a whole number of at least {least}, so its draws "
+            "cannot be counted. Give the whole file of a run with draws, as Stan wrote it."
+        )
+    return count
+
+
+def _bracketed(column: str) -> str:
+    """`Sigma.1.2` as `Sigma[1,2]`. A colon parts the members of a tuple."""
+    if "." not in column:
+        return column
+    members = (member.partition(".") for member in column.split(":"))
+    return ":".join(f"{name}[{at.replace('.', ',')}]" if at else name for name, _, at in members)

@@ -1,0 +1,115 @@
+"""What each column of a table is for, as far as its name tells."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from chainqual.readers.source import Source, listing
+
+_NUMBER = r"(id|no|nr|num|number|index|idx)?"
+_CHAIN = re.compile(rf"(mcmc)?chains?{_NUMBER}")
+# A version 5 transport file cuts names to eight letters.
+_ITERATION = re.compile(rf"(mcmc)?(iter|iteratio|iterations?){_NUMBER}")
+# A parameter could have one of these names, so the values must bear it out.
+_DRAW = re.compile(rf"(draws?|samples?|step){_NUMBER}")
+_ROW_COUNTER = re.compile(r"x|x?1|v1|n|id|index|level0|obs|row(names?|id|num|number)?|unnamed\d+")
+_VARIABLE = re.compile(r"(parameters?|param|par|variables?|var|node|term)(name)?|name|key")
+_VALUE = re.compile(r"values?")
+_SUMMARY = re.compile(r"rhat|neff|ess(bulk|tail)|mcse(mean)?|mcerror|naivese")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The positions of a table's columns. A long table has a `variable` and a `value` column."""
+
+    header: tuple[str, ...]
+    numbers: tuple[int, ...]
+    chain: int | None
+    variable: int | None
+    value: int | None
+    unnamed: tuple[int, ...]  # row names, or empty
+    ignored: tuple[int, ...]  # a long table's further columns
+
+    @property
+    def labels(self) -> tuple[int, ...]:
+        """The columns that may hold text."""
+        return (*(at for at in (self.chain, self.variable) if at is not None), *self.unnamed)
+
+    @property
+    def number_names(self) -> list[str]:
+        return [self.header[at] for at in self.numbers]
+
+
+def layout_of(source: Source, cells: Sequence[str]) -> Layout:
+    header = tuple(cell.strip() for cell in cells)
+    source.check_size(0, len(header))
+    if is_summary(header):
+        raise source.error(
+            "this is a table of summaries, not of draws. Give the draws themselves, "
+            "with a row for each iteration."
+        )
+    chain = _chain_column(source, header)
+    variable, value = _first(_VARIABLE, header), _first(_VALUE, header)
+    if variable is None or value is None:
+        variable = value = None
+    unnamed = tuple(at for at, name in enumerate(header) if not name)
+    rest = [at for at, name in enumerate(header) if name and at not in (chain, variable)]
+    ignored = [at for at in rest if value not in (None, at) and not _describes_draw(header[at])]
+    numbers = sorted(set(rest) - set(ignored))
+    if not numbers:
+        raise source.error("there is no variable to assess. Export the model's parameters too.")
+    return Layout(header, tuple(numbers), chain, variable, value, unnamed, tuple(ignored))
+
+
+def is_chain(name: str) -> bool:
+    return bool(_CHAIN.fullmatch(_key(name)))
+
+
+def is_iteration(name: str) -> bool:
+    return bool(_ITERATION.fullmatch(_key(name))) or name.lower() == "_index"
+
+
+def is_draw_number(name: str) -> bool:
+    return bool(_DRAW.fullmatch(_key(name)))
+
+
+def is_row_counter(name: str) -> bool:
+    return bool(_ROW_COUNTER.fullmatch(_key(name)))
+
+
+def is_frequency(name: str) -> bool:
+    return name.lower() == "_frequency"
+
+
+def is_structural(name: str) -> bool:
+    """Whether the name is one that only a table of draws would have."""
+    return is_chain(name) or is_iteration(name) or is_draw_number(name) or name == "lp__"
+
+
+def is_summary(header: Sequence[str]) -> bool:
+    # In a summary, "chains" and "draws" are counts.
+    singular = (name for name in header if not _key(name).endswith("s"))
+    return _first(_SUMMARY, header) is not None and not any(map(is_structural, singular))
+
+
+def _describes_draw(name: str) -> bool:
+    return is_structural(name) or is_frequency(name) or name.endswith("__") or name == ".log_weight"
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s._#-]+|(?<=unnamed):", "", name.lower())
+
+
+def _first(pattern: re.Pattern[str], header: Sequence[str]) -> int | None:
+    return next((at for at, name in enumerate(header) if pattern.fullmatch(_key(name))), None)
+
+
+def _chain_column(source: Source, header: Sequence[str]) -> int | None:
+    found = [at for at, name in enumerate(header) if is_chain(name)]
+    reserved = [at for at in found if header[at] in (".chain", "_chain", "chain__")]
+    if len(reserved or found) > 1:
+        raise source.error(
+            f"more than one column could give the chain: {listing([header[at] for at in found])}. "
+            "Remove or rename all but one."
+        )
+    return next(iter(reserved or found), None)

@@ -1,0 +1,59 @@
+"""Reading the chosen files: each is read once, hashed, and parsed from those same bytes."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from chainqual.draws import Draws
+from chainqual.errors import DrawsError
+from chainqual.inputs import InputFile, read_input
+from chainqual.readers.combine import combine
+from chainqual.readers.selection import Selection
+from chainqual.readers.source import Source, listing
+
+_THREADS_FROM_BYTES = 1_000_000  # of one file; below this they cost more than they save
+_MAX_THREADS = 4
+
+
+def read_files(selection: Selection, same_data: bool) -> Draws:
+    files = selection.files
+    indexes = {path: _load(path, len(files)) for path in dict.fromkeys(selection.indexes.values())}
+
+    def read(path: Path) -> tuple[Draws, InputFile]:
+        source, record = _load(path, len(files))
+        if path in selection.indexes:
+            source = replace(source, index=indexes[selection.indexes[path]][0])
+        part = selection.format.read(source)
+        chains = tuple(replace(chain, file=record.name) for chain in part.chains)
+        return replace(part, chains=chains), record
+
+    if selection.format.is_text and files[0].stat().st_size >= _THREADS_FROM_BYTES:
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
+            results = list(pool.map(read, files))
+    else:
+        results = list(map(read, files))
+    draws = combine([part for part, _ in results], same_data)
+    skipped = [f"Other files in the folder were skipped: {listing(selection.skipped, 20)}."]
+    return replace(
+        draws,
+        chains=_labelled_apart(draws).chains,
+        inputs=tuple(record for _, record in [*indexes.values(), *results]),
+        notes=(*draws.notes, *(skipped if selection.skipped else ())),
+    )
+
+
+def _load(path: Path, files_in_fit: int) -> tuple[Source, InputFile]:
+    source = Source(path.name, files_in_fit=files_in_fit)
+    content, record = read_input(path, DrawsError, source.max_bytes)
+    if not content or content.isspace():
+        raise source.error("the file is empty. Check that the sampler or the export finished.")
+    return replace(source, content=content), record
+
+
+def _labelled_apart(draws: Draws) -> Draws:
+    """Number the chains in order where their files do not tell them apart."""
+    if len({chain.label for chain in draws.chains}) == len(draws.chains):
+        return draws
+    numbered = (replace(chain, label=str(at)) for at, chain in enumerate(draws.chains, 1))
+    return replace(draws, chains=tuple(numbered))

@@ -1,0 +1,177 @@
+"""Which files make up the fit: those given, or those in a folder that hold its draws."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from itertools import islice
+from pathlib import Path
+
+from chainqual.errors import DrawsError
+from chainqual.readers import cmdstan, columns, formats
+from chainqual.readers.delimited import split_rows
+from chainqual.readers.formats import Format, Head, format_of, read_head
+from chainqual.readers.rows import HEAD_ROWS, filled, find_header, is_number
+from chainqual.readers.source import MAX_FILES, Source, listing
+from chainqual.readers.table import natural_key
+
+_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".dat"}
+
+
+@dataclass(frozen=True)
+class Selection:
+    format: Format
+    files: list[Path]  # of draws, in the order of their chains
+    indexes: Mapping[Path, Path] = field(default_factory=dict)  # of each CODA chain file
+    skipped: Sequence[str] = ()
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*dict.fromkeys(self.indexes.values()), *self.files]
+
+
+class _Claim(IntEnum):
+    """How strongly a file in a folder claims to hold the fit. The strongest claim is read."""
+
+    NONE = 0
+    NUMBERS = 1  # a table without a chain or iteration column
+    NOT_MCMC = 2  # read only to say why it is refused
+    TABLE = 3
+    SAMPLER = 4
+
+
+def select(paths: Sequence[Path]) -> Selection:
+    if not paths:
+        raise DrawsError("No draws were given. Give the sampler's files, or their folder.")
+    folders = [path for path in paths if path.is_dir()]
+    if folders and len(paths) > 1:
+        raise DrawsError(
+            f"{folders[0]}: a folder holds one whole fit, so it must be given alone. "
+            "Name the files of one fit, or use 'chainqual batch' for many fits."
+        )
+    if folders:
+        return _select_in(folders[0])
+    _check_count(len(paths))
+    return _selection([read_head(path) for path in paths])
+
+
+def _selection(heads: Sequence[Head], others: Sequence[str] = ()) -> Selection:
+    _check_distinct([head.path for head in heads])
+    # An empty file has no format; reading it says so.
+    kinds = {format_of(head): head.path.name for head in heads if head.content.strip()}
+    if len(kinds) > 1:
+        found = " but ".join(f"{name} is {kind.name}" for kind, name in islice(kinds.items(), 2))
+        raise DrawsError(f"The files differ in format: {found}. Give the files of one fit only.")
+    format = next(iter(kinds), formats.TEXT)
+    return Selection(format, [head.path for head in heads], skipped=others)
+
+
+def _select_in(folder: Path) -> Selection:
+    paths = _files_in(folder)
+    _check_count(len(paths))
+    heads = [read_head(path) for path in paths]
+    claims = [_claim(head) for head in heads]
+    best = max(claims, default=_Claim.NONE)
+    if best is _Claim.NONE:
+        raise DrawsError(
+            f"{folder}: no file of draws was found in this folder (subfolders are not searched). "
+            "Give the folder that holds the sampler's output, or name the files."
+        )
+    chosen = [head for head, claim in zip(heads, claims, strict=True) if claim is best]
+    if best is not _Claim.NOT_MCMC:
+        _check_one_fit(folder, chosen)
+    # A damaged chain file may look like nothing at all, and must not be passed over.
+    series = {_pattern(head.path) for head in chosen}
+    return _selection(
+        [head for head in heads if _pattern(head.path) in series],
+        [path.name for path in paths if _pattern(path) not in series],
+    )
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """All but hidden files and Office's lock files, in natural order."""
+    try:
+        paths = [path for path in folder.iterdir() if not path.name.startswith((".", "~$"))]
+    except OSError as problem:
+        raise DrawsError(f"{folder}: {problem.strerror}. Check its permissions.") from None
+    files = (path for path in paths if path.is_file() or not path.exists())
+    return sorted(files, key=lambda path: (natural_key(path.name), path.name))
+
+
+def _pattern(path: Path) -> str:
+    return re.sub(r"\d+", "#", path.name.lower())
+
+
+def _claim(head: Head) -> _Claim:
+    format = format_of(head)
+    if format is formats.STAN and not cmdstan.is_chain(head.text):
+        return _Claim.NOT_MCMC
+    if format.from_sampler:
+        return _Claim.SAMPLER
+    if format is not formats.TEXT:
+        return _Claim.TABLE
+    return _table_claim(head) if head.path.suffix.lower() in _TABLE_SUFFIXES else _Claim.NONE
+
+
+def _table_claim(head: Head) -> _Claim:
+    try:
+        rows = list(islice(filled(split_rows(Source(""), head.text)), HEAD_ROWS))
+    except DrawsError:
+        return _Claim.NONE
+    at = find_header(rows)
+    if at is None or columns.is_summary(header := rows[at][1]):
+        return _Claim.NONE
+    body = [cells for _, cells in rows[at + 1 :]]
+    if not any(map(columns.is_structural, header)):
+        return _Claim.NUMBERS if body and all(map(is_number, body[0][1:])) else _Claim.NONE
+    chain = next((at for at, name in enumerate(header) if columns.is_chain(name)), None)
+    if chain is not None and head.is_whole and 1 < len(body) < HEAD_ROWS - at - 1:
+        labels = {tuple(cells[chain : chain + 1]) for cells in body}
+        return _Claim.NONE if len(labels) == len(body) else _Claim.TABLE  # a row for each chain
+    return _Claim.TABLE
+
+
+def _check_one_fit(folder: Path, heads: Sequence[Head]) -> None:
+    names = [head.path.name for head in heads]
+    kinds = {format_of(head) for head in heads}
+    if len(kinds) == 1 and _is_series(names):
+        return
+    # Some of Stan's interfaces give each chain's file a random name.
+    if kinds == {formats.STAN} and len({cmdstan.chain_id(h.text) for h in heads}) == len(heads):
+        return
+    raise DrawsError(
+        f"{folder}: the folder holds more than one possible fit: {listing(names, 12)}. "
+        "Name the files of one fit, or use 'chainqual batch' for many fits."
+    )
+
+
+def _is_series(names: Sequence[str]) -> bool:
+    """Whether the names differ in one number only, or in one letter after 'chain'."""
+    names = [name.lower() for name in names]
+    start = os.path.commonprefix(names)
+    end = os.path.commonprefix([name[len(start) :][::-1] for name in names])
+    varying = r"\d*|[a-z]" if re.search(r"chain[ _.-]?$", start) else r"\d*"
+    return all(re.fullmatch(varying, name[len(start) : len(name) - len(end)]) for name in names)
+
+
+def _check_count(files: int) -> None:
+    if files > MAX_FILES:
+        raise DrawsError(
+            f"{files:,} files are more than the limit of {MAX_FILES:,} for one fit. "
+            "Name the files of one fit, or use 'chainqual batch' for many fits."
+        )
+
+
+def _check_distinct(paths: Sequence[Path]) -> None:
+    seen: dict[object, Path] = {}
+    for path in paths:
+        status = path.stat()
+        # Some network drives number no file.
+        identity = (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
+        if identity in seen:
+            raise DrawsError(
+                f"{path.name}: the same file is given twice (first as {seen[identity].name}), "
+                "which would count one chain as two. Give each file once."
+            )
+        seen[identity] = path
