@@ -1,0 +1,120 @@
+"""Run a calculation over many variables, a cache-sized block at a time, on threads.
+
+A block is a C-contiguous float64 array (variable, chain, draw). Every kernel in this package
+takes that form, leaves it unchanged and treats each variable alone, so that no result depends on
+the number of threads or on which variables share a block.
+"""
+
+import math
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chainqual.diagnostics.arguments import Flags, Floats, checked_chains
+from chainqual.errors import ChainqualError
+
+BLOCK_DRAWS = 2**17
+
+Columns = Mapping[str, NDArray[Any]]
+
+
+def map_columns(function: Callable[[Floats], Columns], x: ArrayLike) -> dict[str, Any]:
+    """Apply a function with several named results to every variable.
+
+    Parameters
+    ----------
+    function : callable
+        Takes a block and returns arrays of shape (variable, *own). NumPy's floating-point
+        warnings are off while it runs, since NaN and infinity are results here.
+    x : array_like
+        Draws of shape (chain, draw, *trailing), in any memory layout.
+
+    Returns
+    -------
+    dict
+        Arrays of shape (*own, *trailing), or Python scalars where that shape is empty.
+    """
+    array = checked_chains(x)
+    chains, draws, *trailing = array.shape
+    count = math.prod(trailing)
+    variables = array.reshape(chains, draws, count).transpose(2, 0, 1)
+    size = math.ceil(BLOCK_DRAWS / (chains * draws))
+
+    def run(start: int) -> Columns:
+        with np.errstate(all="ignore"):
+            return function(np.ascontiguousarray(variables[start : start + size], np.float64))
+
+    # With no variables, one empty block still gives the results their names and shapes.
+    parts = _on_threads(run, range(0, max(count, 1), size))
+    return {name: _joined([part[name] for part in parts], trailing) for name in parts[0]}
+
+
+def map_blocks(function: Callable[[Floats], NDArray[Any]], x: ArrayLike) -> Any:
+    """`map_columns` for a function with one result."""
+    return map_columns(lambda block: {"result": function(block)}, x)["result"]
+
+
+def thread_count() -> int:
+    """The value of CHAINQUAL_THREADS, or else the number of CPUs that this process may use."""
+    setting = os.environ.get("CHAINQUAL_THREADS", "").strip()
+    if not setting:
+        affinity = getattr(os, "sched_getaffinity", None)  # Linux only
+        return len(affinity(0)) if affinity else os.cpu_count() or 1
+    if not setting.isdecimal() or int(setting) < 1:
+        raise ChainqualError(
+            f"CHAINQUAL_THREADS is {setting!r}. Set it to a whole number of at least 1, "
+            "or unset it to use every CPU."
+        )
+    return int(setting)
+
+
+def _on_threads(run: Callable[[int], Columns], starts: range) -> list[Columns]:
+    threads = min(thread_count(), len(starts))
+    if threads == 1:
+        return [run(start) for start in starts]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(run, starts))
+
+
+def _joined(parts: list[NDArray[Any]], trailing: list[int]) -> Any:
+    joined = np.moveaxis(np.concatenate(parts), 0, -1)
+    result = joined.reshape((*joined.shape[:-1], *trailing))
+    return result if result.ndim else result.item()
+
+
+def all_finite(block: Floats) -> Flags:
+    """Whether each variable is free of NaN and infinity."""
+    finite: Flags = np.isfinite(block).all(axis=(1, 2))
+    return finite
+
+
+def usable(block: Floats, min_draws: int) -> Floats:
+    """The block, with zeros for each variable that is not finite or has too few draws.
+
+    Every diagnostic of a constant is 0/0, so such variables come out as NaN, and no kernel has
+    to allow for them.
+    """
+    variables, chains, draws = block.shape
+    if draws < min_draws:
+        return np.zeros((variables, chains, min_draws))
+    finite = all_finite(block)
+    return block if finite.all() else np.where(finite[:, None, None], block, 0.0)
+
+
+def pool(block: Floats) -> Floats:
+    """Each variable's chains end to end: (variable, draw)."""
+    variables, chains, draws = block.shape
+    return block.reshape(variables, chains * draws)
+
+
+def split(block: Floats) -> Floats:
+    """The half-chains, in the order 1a, 1b, 2a, ... An odd chain loses its middle draw."""
+    variables, chains, draws = block.shape
+    half = draws // 2
+    if draws % 2:
+        block = np.concatenate([block[..., :half], block[..., half + 1 :]], axis=-1)
+    return block.reshape(variables, 2 * chains, half)

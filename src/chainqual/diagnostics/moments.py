@@ -1,0 +1,66 @@
+"""Means and variances that neither overflow nor lose digits to an offset.
+
+Draws are divided by a power of two, which is exact, and then only their differences are used.
+So doubling the draws, or shifting them exactly, changes no bit of a scale-free result.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chainqual.diagnostics.arguments import Floats
+from chainqual.diagnostics.blocks import pool
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Each variable's pooled mean and SD, and its deviations from that mean."""
+
+    mean: Floats
+    sd: Floats
+    unit: Floats
+    deviations: Floats  # (variable, chain, draw), in multiples of `unit`
+
+
+def rescale(block: Floats) -> tuple[Floats, Floats]:
+    """The block in units that bring each variable within ±2, and those units: powers of two."""
+    _, exponent = np.frexp(np.abs(pool(block)).max(axis=-1))
+    unit = np.ldexp(0.5, exponent)
+    return block / unit[:, None, None], unit
+
+
+def centre(values: Floats) -> tuple[Floats, Floats]:
+    """Deviations from the mean along the last axis, and that mean less the first value.
+
+    Taking off an actual value first removes any offset, and leaves a constant exactly zero.
+    """
+    deviations = values - values[..., :1]
+    rest = deviations.mean(axis=-1)
+    deviations -= rest[..., None]
+    return deviations, rest
+
+
+def centre_chains(block: Floats) -> tuple[Floats, Floats]:
+    """Deviations from each chain's mean, and the chain means less the variable's first draw."""
+    deviations, rest = centre(block)
+    return deviations, (block[..., 0] - block[:, :1, 0]) + rest
+
+
+def mean_square(deviations: Floats) -> Floats:
+    """Σ d² / (n − 1) along the last axis."""
+    total: Floats = np.square(deviations).sum(axis=-1)
+    return total / (deviations.shape[-1] - 1)
+
+
+def sample_variance(values: Floats) -> Floats:
+    """The variance along the last axis, with divisor n − 1."""
+    return mean_square(centre(values)[0])
+
+
+def pooled_moments(block: Floats) -> Moments:
+    """The moments of all chains together."""
+    scaled, unit = rescale(block)
+    deviations, rest = centre(pool(scaled))
+    mean = (scaled[:, 0, 0] + rest) * unit
+    sd = np.sqrt(mean_square(deviations)) * unit
+    return Moments(mean, sd, unit, deviations.reshape(block.shape))

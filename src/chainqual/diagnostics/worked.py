@@ -1,0 +1,79 @@
+"""Every step of one variable's R-hat, for a reader with a calculator."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chainqual.diagnostics.arguments import Floats, as_chains
+from chainqual.diagnostics.blocks import split, usable
+from chainqual.diagnostics.moments import rescale
+from chainqual.diagnostics.ordering import normal_scores, quantile, rank_halves
+from chainqual.diagnostics.r_hat import (
+    MIN_DRAWS_RHAT,
+    analyse_variance,
+    folded_scores,
+    in_squared_units,
+)
+from chainqual.errors import DrawsError
+
+
+@dataclass(frozen=True)
+class WorkedForm:
+    """One form of R-hat. Half-chains are in the order 1a, 1b, 2a, ..."""
+
+    means: tuple[float, ...]
+    variances: tuple[float, ...]
+    n: int  # draws in a half-chain
+    within: float
+    between: float
+    pooled: float
+    rhat: float
+
+
+@dataclass(frozen=True)
+class WorkedRhat:
+    """R-hat of the draws, of their normal scores, and of those of abs(x − median)."""
+
+    median: float
+    split: WorkedForm
+    bulk: WorkedForm
+    folded: WorkedForm
+
+
+def worked_rhat(x: ArrayLike) -> WorkedRhat:
+    """The intermediate values of split, bulk and folded R-hat.
+
+    Parameters
+    ----------
+    x : array_like
+        One variable's draws, of shape (chain, draw).
+
+    Returns
+    -------
+    WorkedRhat
+        Its R-hats equal those of `rhat`. Draws that are not all finite, or fewer than 4 per
+        chain, give NaN for every step.
+    """
+    chains = as_chains(x)
+    if chains.ndim != 2:
+        raise DrawsError(f"Pass one variable, as (chain, draw); the shape is {chains.shape}.")
+    block = usable(np.ascontiguousarray(chains[None]), MIN_DRAWS_RHAT)
+    defined = np.isfinite(chains).all() and chains.shape[1] >= MIN_DRAWS_RHAT
+    with np.errstate(all="ignore"):
+        ranking, ordered = rank_halves(block)
+        forms = split(block), normal_scores(ranking), folded_scores(ranking, ordered)
+        steps = [_steps(form if defined else form * np.nan, chains.shape[1] // 2) for form in forms]
+    return WorkedRhat(float(quantile(chains, 0.5)), *steps)
+
+
+def _steps(halves: Floats, n: int) -> WorkedForm:
+    scaled, unit = rescale(halves)
+    parts = analyse_variance(scaled)
+    return WorkedForm(
+        means=tuple(((scaled[0, 0, 0] + parts.means[0]) * unit).tolist()),
+        variances=tuple((parts.variances[0] * unit * unit).tolist()),
+        n=n,
+        rhat=np.sqrt(parts.ratio).item(),
+        **{name: value.item() for name, value in in_squared_units(parts, unit).items()},
+    )
