@@ -14,6 +14,7 @@ from chainqual.readers.arrays import read_arrays
 from chainqual.readers.combine import drop_rows
 from chainqual.readers.files import read_files
 from chainqual.readers.frames import read_frame
+from chainqual.readers.labelled import is_labelled, read_labelled
 from chainqual.readers.selection import select
 from chainqual.readers.source import Source
 
@@ -89,6 +90,8 @@ def _read(source: Any, same_data: bool) -> Draws:
         return read_files(select(_paths(source)), same_data)
     if isinstance(source, pd.DataFrame):
         return read_frame(Source("The DataFrame"), source, "DataFrame")
+    if is_labelled(source):
+        return read_labelled(source)
     return read_arrays(source if isinstance(source, Mapping) else {"x": source})
 
 

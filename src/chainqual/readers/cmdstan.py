@@ -208,7 +208,7 @@ def _option(key: str, value: str) -> float | str:
         return _boolean(value)
     if plain_number(value) != value or value in ("nan", "inf", "-inf"):
         return base_name(value)
-    return int(value) if value.isdecimal() else float(value)
+    return float(value)
 
 
 def _boolean(value: str) -> str:

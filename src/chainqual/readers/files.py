@@ -28,7 +28,7 @@ def read_files(selection: Selection, same_data: bool) -> Draws:
         chains = tuple(replace(chain, file=record.name) for chain in part.chains)
         return replace(part, chains=chains), record
 
-    if selection.format.is_text and files[0].stat().st_size >= _THREADS_FROM_BYTES:
+    if selection.format.looks_like and files[0].stat().st_size >= _THREADS_FROM_BYTES:
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
             results = list(pool.map(read, files))
     else:

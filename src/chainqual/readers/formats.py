@@ -8,7 +8,7 @@ from pathlib import Path
 
 from chainqual.draws import Draws
 from chainqual.errors import DrawsError
-from chainqual.readers import cmdstan
+from chainqual.readers import cmdstan, coda, nonmem
 from chainqual.readers.source import Source
 
 _HEAD_BYTES = 8192
@@ -21,6 +21,14 @@ class Head:
 
     path: Path
     content: bytes
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @cached_property
+    def format(self) -> "Format":
+        return next(format for format in FORMATS if format.matches(self))
 
     @property
     def is_whole(self) -> bool:
@@ -37,9 +45,15 @@ class Format:
 
     name: str
     reader: str  # module.function
-    matches: Callable[[Head], bool]
+    signatures: tuple[bytes, ...] = ()  # how a binary file starts
+    suffixes: tuple[str, ...] = ()
+    looks_like: Callable[[str], bool] | None = None  # the test of a text file's first lines
     from_sampler: bool = False
-    is_text: bool = True
+
+    def matches(self, head: Head) -> bool:
+        if self.looks_like is not None:
+            return self.looks_like(head.text)
+        return head.content.startswith(self.signatures) or head.suffix in self.suffixes
 
     def read(self, source: Source) -> Draws:
         module, function = self.reader.split(".")
@@ -47,13 +61,30 @@ class Format:
         return draws
 
 
-STAN = Format("Stan CSV", "cmdstan.read_cmdstan", lambda head: cmdstan.is_stan(head.text), True)
-TEXT = Format("a text table", "delimited.read_delimited", lambda head: True)
-FORMATS = (STAN, TEXT)
+def _is_coda(head: str) -> bool:
+    return coda.is_chain(head) or coda.is_index(head)
 
 
-def format_of(head: Head) -> Format:
-    return next(format for format in FORMATS if format.matches(head))
+_R_SIGNATURES = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"X\n\0\0", b"RDX2\n", b"RDX3\n")
+
+STAN = Format("Stan CSV", "cmdstan.read_cmdstan", looks_like=cmdstan.is_stan, from_sampler=True)
+CODA = Format("CODA", "coda.read_coda", looks_like=_is_coda, from_sampler=True)
+NONMEM = Format("NONMEM .ext", "nonmem.read_nonmem", looks_like=nonmem.is_nonmem, from_sampler=True)
+TEXT = Format("a text table", "delimited.read_delimited", looks_like=lambda head: True)
+# The first that matches is used.
+FORMATS = (
+    Format("NetCDF", "netcdf.read_netcdf", (b"\x89HDF",), (".nc", ".nc4"), from_sampler=True),
+    Format("an Excel workbook", "workbook.read_workbook", (b"PK\3\4",), (".xlsx", ".xlsm")),
+    Format("Parquet", "parquet.read_parquet", (b"PAR1\x15",), (".parquet", ".pq")),
+    Format("SAS transport", "datasets.read_transport", (b"HEADER RECORD*",), (".xpt", ".v8xpt")),
+    Format("a SAS data set", "datasets.read_sas7bdat", (), (".sas7bdat",)),
+    Format("a Stata data set", "datasets.read_stata", (b"<stata_dta>",), (".dta",)),
+    Format("R's .rds", "rds.read_rds", _R_SIGNATURES, (".rds",)),
+    STAN,
+    NONMEM,
+    CODA,
+    TEXT,
+)
 
 
 def read_head(path: Path) -> Head:

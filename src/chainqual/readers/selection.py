@@ -9,14 +9,15 @@ from itertools import islice
 from pathlib import Path
 
 from chainqual.errors import DrawsError
-from chainqual.readers import cmdstan, columns, formats
+from chainqual.readers import cmdstan, coda, columns, formats
 from chainqual.readers.delimited import split_rows
-from chainqual.readers.formats import Format, Head, format_of, read_head
+from chainqual.readers.formats import Format, Head, read_head
 from chainqual.readers.rows import HEAD_ROWS, filled, find_header, is_number
 from chainqual.readers.source import MAX_FILES, Source, listing
 from chainqual.readers.table import natural_key
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".dat"}
+_CODA_SUFFIXES = {".txt", ".ind", ".out", ".coda", ""}
 
 
 @dataclass(frozen=True)
@@ -53,18 +54,50 @@ def select(paths: Sequence[Path]) -> Selection:
     if folders:
         return _select_in(folders[0])
     _check_count(len(paths))
-    return _selection([read_head(path) for path in paths])
+    heads = [read_head(path) for path in paths]
+    return _selection([*heads, *_coda_partners(heads)])
 
 
 def _selection(heads: Sequence[Head], others: Sequence[str] = ()) -> Selection:
     _check_distinct([head.path for head in heads])
     # An empty file has no format; reading it says so.
-    kinds = {format_of(head): head.path.name for head in heads if head.content.strip()}
+    kinds = {head.format: head.path.name for head in heads if head.content.strip()}
     if len(kinds) > 1:
         found = " but ".join(f"{name} is {kind.name}" for kind, name in islice(kinds.items(), 2))
         raise DrawsError(f"The files differ in format: {found}. Give the files of one fit only.")
     format = next(iter(kinds), formats.TEXT)
-    return Selection(format, [head.path for head in heads], skipped=others)
+    if format is not formats.CODA:
+        return Selection(format, [head.path for head in heads], skipped=others)
+    indexes = [head.path for head in heads if coda.is_index(head.text)]
+    pairs = {h.path: coda.index_of(h.path, indexes) for h in heads if h.path not in indexes}
+    for index in indexes:
+        if index not in pairs.values():
+            raise DrawsError(
+                f"{index.name}: this is a CODA index, but no chain file of its run was found. "
+                "Give the index and its chain files together."
+            )
+    return Selection(format, list(pairs), pairs, others)
+
+
+def _coda_partners(heads: Sequence[Head]) -> list[Head]:
+    """The index of CODA chain files that were given alone, or the chain files of an index."""
+    if any(head.format is not formats.CODA for head in heads):
+        return []
+    given = [head.path for head in heads]
+    indexes = [head.path for head in heads if coda.is_index(head.text)]
+    folders = dict.fromkeys(path.parent for path in given)
+    beside = [path for folder in folders for path in _files_in(folder) if path not in given]
+    if not indexes:
+        named = [path for path in beside if any(coda.belongs_to(own, path) for own in given)]
+        return [head for head in map(read_head, named) if coda.is_index(head.text)]
+    if indexes != given:
+        return []
+    named = [path for path in beside if any(coda.belongs_to(path, own) for own in given)]
+    return [read_head(path) for path in named if _is_coda_name(path)]
+
+
+def _is_coda_name(path: Path) -> bool:
+    return path.suffix.lower() in _CODA_SUFFIXES and not coda.is_pooled(path)
 
 
 def _select_in(folder: Path) -> Selection:
@@ -83,9 +116,10 @@ def _select_in(folder: Path) -> Selection:
         _check_one_fit(folder, chosen)
     # A damaged chain file may look like nothing at all, and must not be passed over.
     series = {_pattern(head.path) for head in chosen}
+    kept = {path for path in paths if _pattern(path) in series and not coda.is_pooled(path)}
     return _selection(
-        [head for head in heads if _pattern(head.path) in series],
-        [path.name for path in paths if _pattern(path) not in series],
+        [head for head in heads if head.path in kept],
+        [path.name for path in paths if path not in kept],
     )
 
 
@@ -104,14 +138,17 @@ def _pattern(path: Path) -> str:
 
 
 def _claim(head: Head) -> _Claim:
-    format = format_of(head)
+    format = head.format
+    if format is formats.TEXT:
+        return _table_claim(head) if head.suffix in _TABLE_SUFFIXES else _Claim.NONE
     if format is formats.STAN and not cmdstan.is_chain(head.text):
         return _Claim.NOT_MCMC
-    if format.from_sampler:
-        return _Claim.SAMPLER
-    if format is not formats.TEXT:
-        return _Claim.TABLE
-    return _table_claim(head) if head.path.suffix.lower() in _TABLE_SUFFIXES else _Claim.NONE
+    if format is formats.CODA and not _is_coda_name(head.path):
+        return _Claim.NONE
+    # Word documents are zip files too, and R workspaces are packed as .rds files are.
+    if format.suffixes and head.suffix not in format.suffixes:
+        return _Claim.NONE
+    return _Claim.SAMPLER if format.from_sampler else _Claim.TABLE
 
 
 def _table_claim(head: Head) -> _Claim:
@@ -133,8 +170,8 @@ def _table_claim(head: Head) -> _Claim:
 
 
 def _check_one_fit(folder: Path, heads: Sequence[Head]) -> None:
-    names = [head.path.name for head in heads]
-    kinds = {format_of(head) for head in heads}
+    kinds = {head.format for head in heads}
+    names = [h.path.name for h in heads if h.format is not formats.CODA or coda.is_chain(h.text)]
     if len(kinds) == 1 and _is_series(names):
         return
     # Some of Stan's interfaces give each chain's file a random name.

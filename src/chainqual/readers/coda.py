@@ -1,0 +1,142 @@
+"""CODA output of JAGS and BUGS: an index of nodes, and a file of two columns for each chain."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from chainqual.draws import Draws, VariableGroup
+from chainqual.errors import DrawsError
+from chainqual.readers.source import Source, listing
+from chainqual.readers.table import group_by_iterations
+from chainqual.readers.text import decode, parse_spaced_rows, plain_number
+from chainqual.readers.variables import fit_from_groups
+
+_ENTRY = re.compile(r"(\S.*?)\s+([0-9]{1,12})\s+([0-9]{1,12})")
+_AGAIN = "Copy the index and chain files of one run again."
+
+
+def is_index(head: str) -> bool:
+    entry = _ENTRY.fullmatch(_first_line(head))
+    return bool(entry and entry[2] == "1" and plain_number(entry[1].split()[0]) is None)
+
+
+def is_chain(head: str) -> bool:
+    fields = _first_line(head).split()
+    return len(fields) == 2 and fields[0].isdecimal() and plain_number(fields[1]) is not None
+
+
+def is_pooled(path: Path) -> bool:
+    """JAGS writes monitors that pool over chains, such as pD, to index0.txt and chain0.txt."""
+    return path.name.endswith(("index0.txt", "chain0.txt")) and (
+        path.with_name(f"{path.name[:-10]}index0.txt").exists()
+        and path.with_name(f"{path.name[:-10]}index.txt").exists()
+    )
+
+
+def belongs_to(chain: Path, index: Path) -> bool:
+    """Whether the names pair up: fitindex.txt with fitchain1.txt or fit1.txt, a.ind with a.out."""
+    stem = re.sub(r"[._-]?index$", "", index.stem.lower())
+    pattern = rf"{re.escape(stem)}[._-]?(chain)?[._-]?\d*"
+    return chain.parent == index.parent and bool(re.fullmatch(pattern, chain.stem.lower()))
+
+
+def index_of(chain: Path, indexes: Sequence[Path]) -> Path:
+    """The one index that describes this chain file."""
+    found = (
+        [index for index in indexes if index.with_suffix("") == chain.with_suffix("")]
+        or [index for index in indexes if belongs_to(chain, index)]
+        or [index for index in indexes if index.parent == chain.parent]
+        or indexes
+    )
+    if not found:
+        raise DrawsError(
+            f"{chain.name}: this looks like a CODA chain file, but its index file was not found. "
+            "Give the index too; if it is a table, add a row of column names."
+        )
+    if len(found) > 1:
+        raise DrawsError(
+            f"{chain.name}: its index could be any of {listing([path.name for path in found])}. "
+            "Name the index and chain files of one run."
+        )
+    return found[0]
+
+
+def read_coda(source: Source) -> Draws:
+    assert source.index is not None
+    nodes = _nodes(source.index)
+    rows, lines = _rows(source)
+    promised = max(node.stop for node in nodes.values())
+    if len(rows) != promised:
+        cause = "is cut off" if len(rows) < promised else "does not match its index"
+        raise source.error(
+            f"the file {cause}: it has {len(rows)} rows, but {source.index.name} promises "
+            f"{promised}. {_AGAIN}",
+            f"line {lines[-1]}" if lines else "",
+        )
+    # One program wrote both files, so if it ended the index's last line it ended this one's.
+    if source.index.content[-1:].isspace() and not source.content[-1:].isspace():
+        raise source.error(
+            f"the last line has no end, so the file may be cut off inside its last number. {_AGAIN}",
+            f"line {lines[-1]}",
+        )
+    iterations, values = parse_spaced_rows(source, rows, lines, ["1", "2"]).T
+    for name, node in nodes.items():
+        finite = np.isfinite(iterations[node])
+        rising = np.diff(iterations[node], prepend=-np.inf) > 0 if finite.all() else finite
+        if not rising.all():
+            raise source.error(
+                f"the iterations of {name} do not rise, so the file does not match "
+                f"{source.index.name}. {_AGAIN}",
+                f"line {lines[node][np.argmin(rising)]}",
+            )
+    groups = group_by_iterations({n: (iterations[at], values[None, at]) for n, at in nodes.items()})
+    draws = fit_from_groups(source, "CODA", groups)
+    return replace(draws, notes=(*draws.notes, *_stored_when(groups)))
+
+
+def _first_line(text: str) -> str:
+    return text.lstrip().partition("\n")[0].strip()[:1000]
+
+
+def _rows(source: Source) -> tuple[list[str], Sequence[int]]:
+    """The lines that are not blank, and their numbers."""
+    rows = decode(source).rstrip().split("\n")
+    if all(map(str.strip, rows)):
+        return rows, range(1, len(rows) + 1)
+    lines = [line for line, row in enumerate(rows, 1) if row.strip()]
+    return [rows[line - 1] for line in lines], lines
+
+
+def _nodes(index: Source) -> dict[str, slice]:
+    """Each node's rows. Together they must cover the chain file, with no gap or overlap."""
+    nodes: dict[str, slice] = {}
+    rows, lines = _rows(index)
+    index.check_size(0, len(rows))
+    end = 0
+    for row, line in zip(rows, lines, strict=True):
+        entry = _ENTRY.fullmatch(" ".join(row.split()))
+        if not entry or int(entry[2]) != end + 1 or int(entry[3]) <= end:
+            raise index.error(
+                f"expected a node's name and its first and last row, starting at {end + 1}. {_AGAIN}",
+                f"line {line}",
+            )
+        name = entry[1].strip('"')
+        if name in nodes:
+            raise index.error(f"{name} is listed twice. Monitor each node once.", f"line {line}")
+        nodes[name] = slice(end, end := int(entry[3]))
+    index.check_size(end, 1)
+    return nodes
+
+
+def _stored_when(groups: Sequence[VariableGroup]) -> list[str]:
+    if len(groups) == 1:
+        return []
+    spans = [
+        f"{listing(group.names, 3)} at {len(at)} from {at[0]:.0f} to {at[-1]:.0f}"
+        for group in groups[:12]
+        if (at := group.iterations) is not None
+    ]
+    return [f"Nodes were stored at different iterations: {'; '.join(spans)}."]

@@ -1,0 +1,203 @@
+"""ArviZ's groups of labelled arrays, whether they come from a NetCDF file or from memory."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chainqual.draws import Draws, SamplerStatistics, Settings, VariableGroup
+from chainqual.readers.arrays import check_shapes, element_names, numeric_array, side_by_side
+from chainqual.readers.source import Source
+from chainqual.readers.variables import NOT_MCMC, fit_from_groups, sampler_statistics, set_aside
+
+SAMPLE_DIMS = ("chain", "draw")
+STATISTICS = {
+    "diverging": "divergent",  # PyMC's `divergences` is a running count
+    "energy": "energy",
+    "tree_depth": "tree_depth",
+    "depth": "tree_depth",
+    "reached_max_treedepth": "max_depth_hit",
+    "reached_max_tree_depth": "max_depth_hit",
+    "maxdepth_reached": "max_depth_hit",
+    "step_size": "step_size",
+    "acceptance_rate": "acceptance",
+    "mean_tree_accept": "acceptance",
+}
+_FLAGS = ("divergent", "max_depth_hit")
+_SOFTWARE = {"pymc": "PyMC", "pymc3": "PyMC", "numpyro": "NumPyro", "pyro": "Pyro"}
+
+
+@dataclass(frozen=True)
+class Variable:
+    """An array that is loaded only once its size has been checked."""
+
+    dims: tuple[str, ...]
+    shape: tuple[int, ...]
+    load: Callable[[], Any]
+
+
+@dataclass(frozen=True)
+class Group:
+    variables: Mapping[str, Variable]
+    coordinates: Mapping[str, Variable]
+    attributes: Mapping[Any, Any]
+
+    def labels(self, dim: str, size: int) -> list[str]:
+        """An axis's coordinate labels. ArviZ numbers an axis without any from 0."""
+        coordinate = self.coordinates.get(dim)
+        if coordinate is None or coordinate.shape != (size,):
+            return list(map(str, range(size)))
+        return [_text(label) for label in coordinate.load()]
+
+
+def is_labelled(source: object) -> bool:
+    return hasattr(source, "dims") or hasattr(source, "groups")
+
+
+def read_labelled(container: Any) -> Draws:
+    """An InferenceData or DataTree, or the Dataset or DataArray of a posterior alone."""
+    if hasattr(container, "to_dataset") and hasattr(container, "dtype"):
+        container = container.to_dataset(name=container.name or "x")
+    if getattr(container, "data_vars", None):
+        datasets = {"posterior": container}
+    else:
+        datasets = {name: container[name] for name in container}
+    groups = {name: _group(dataset) for name, dataset in datasets.items()}
+    return read_groups(Source("The ArviZ object"), "ArviZ object", groups)
+
+
+def read_groups(source: Source, format: str, groups: Mapping[str, Group]) -> Draws:
+    posterior, statistics = _posterior(source, groups), groups.get("sample_stats")
+    sampled = {n: v for n, v in posterior.variables.items() if set(SAMPLE_DIMS) <= set(v.dims)}
+    if not sampled:
+        raise source.error(
+            "no variable of the posterior has the dimensions chain and draw. "
+            "Save the draws before stacking or summarising them."
+        )
+    shapes = {name: _sample_first(variable, variable.shape) for name, variable in sampled.items()}
+    check_shapes(source, shapes)
+    chains, length = next(iter(shapes.values()))[:2]
+    values = side_by_side([_load(source, name, variable) for name, variable in sampled.items()])
+    names = [each for name, v in sampled.items() for each in _elements(posterior, name, v)]
+    _check_draw_order(source, posterior.labels("draw", length))
+    group = VariableGroup(tuple(names), values)
+    draws = fit_from_groups(source, format, [group], posterior.labels("chain", chains))
+    if statistics is not None:
+        draws = replace(draws, sampler=_sampler(source, statistics, posterior, (chains, length)))
+
+    warmup = _warmup_rows(groups)
+    settings = _settings({**(statistics.attributes if statistics else {}), **posterior.attributes})
+    unused = [name for name in groups if name not in ("posterior", "sample_stats")]
+    unsampled = [name for name in posterior.variables if name not in sampled]
+    return replace(
+        draws,
+        chains=tuple(
+            replace(chain, rows_read=length + warmup, warmup_dropped=warmup)
+            for chain in draws.chains
+        ),
+        settings=settings,
+        notes=(
+            *draws.notes,
+            *set_aside("Groups", unused),
+            *set_aside("Arrays without chains and draws", unsampled),
+            *set_aside("Sampler statistics", list(statistics.variables) if statistics else []),
+        ),
+        marks_warmup=bool(warmup or settings.warmup),
+    )
+
+
+def _group(dataset: Any) -> Group:
+    def variables(arrays: Any) -> dict[str, Variable]:
+        return {
+            str(name): Variable(tuple(map(str, array.dims)), array.shape, array.to_numpy)
+            for name, array in arrays.items()
+        }
+
+    return Group(variables(dataset.data_vars), variables(dataset.coords), dataset.attrs)
+
+
+def _posterior(source: Source, groups: Mapping[str, Group]) -> Group:
+    if "posterior" not in groups:
+        raise source.error("there is no posterior group. Save the result of the MCMC run.")
+    statistics = groups["sample_stats"].variables if "sample_stats" in groups else {}
+    if "log_marginal_likelihood" in statistics and "beta" in statistics:
+        raise source.error(f"this is not MCMC output, but sequential Monte Carlo. {NOT_MCMC}")
+    return groups["posterior"]
+
+
+def _sample_first(variable: Variable, by_axis: Sequence[Any]) -> tuple[Any, ...]:
+    """Something known of each axis, in the order (chain, draw, ...)."""
+    first = [variable.dims.index(dim) for dim in SAMPLE_DIMS]
+    return tuple(by_axis[at] for at in first + [a for a in range(len(by_axis)) if a not in first])
+
+
+def _load(source: Source, name: str, variable: Variable) -> NDArray[Any]:
+    array = numeric_array(source, name, variable.load())
+    return array.transpose(_sample_first(variable, range(array.ndim)))
+
+
+def _elements(group: Group, name: str, variable: Variable) -> list[str]:
+    axes = _sample_first(variable, list(zip(variable.dims, variable.shape, strict=True)))[2:]
+    labels = [group.labels(dim, size) for dim, size in axes]
+    # Labels may repeat, and then they cannot name elements.
+    return element_names(name, [a if len(set(a)) == len(a) else range(len(a)) for a in labels])
+
+
+def _check_draw_order(source: Source, labels: Sequence[str]) -> None:
+    if all(map(str.isdecimal, labels)) and (np.diff(np.array(labels, dtype=float)) <= 0).any():
+        raise source.error(
+            "the draw coordinate does not rise, so draws were shuffled or runs were joined. "
+            "Sort by draw, and join separate runs along chain."
+        )
+
+
+def _sampler(
+    source: Source, statistics: Group, posterior: Group, shape: tuple[int, ...]
+) -> SamplerStatistics:
+    found = {}
+    for name, variable in statistics.variables.items():
+        if name not in STATISTICS:
+            continue
+        if not _matches(variable, statistics, posterior, shape):
+            raise source.error(
+                f"the chains and draws of sample_stats ({name}) are not those of the posterior. "
+                "Select chains and draws from the whole object, not from one group."
+            )
+        check_shapes(source, {name: _sample_first(variable, variable.shape)})
+        # A compound step keeps a value for each of its samplers.
+        values = side_by_side([_load(source, name, variable)])
+        if STATISTICS[name] in _FLAGS or values.shape[2] == 1:
+            found[STATISTICS[name]] = values.max(axis=2, initial=-np.inf)
+    return sampler_statistics(source, found)
+
+
+def _matches(variable: Variable, group: Group, posterior: Group, shape: tuple[int, ...]) -> bool:
+    sizes = dict(zip(variable.dims, variable.shape, strict=True))
+    return all(
+        sizes.get(dim) == size and group.labels(dim, size) == posterior.labels(dim, size)
+        for dim, size in zip(SAMPLE_DIMS, shape, strict=True)
+    )
+
+
+def _warmup_rows(groups: Mapping[str, Group]) -> int:
+    variables = groups["warmup_posterior"].variables if "warmup_posterior" in groups else {}
+    lengths = (v.shape[v.dims.index("draw")] for v in variables.values() if "draw" in v.dims)
+    return next(lengths, 0)
+
+
+def _settings(attributes: Mapping[Any, Any]) -> Settings:
+    library, version, tuning = (
+        _text(attributes.get(key, ""))
+        for key in ("inference_library", "inference_library_version", "tuning_steps")
+    )
+    return Settings(
+        software=_SOFTWARE.get(library, library) or None,
+        version=version or None,
+        warmup=int(tuning) if tuning.isdecimal() else None,
+    )
+
+
+def _text(label: object) -> str:
+    return label.decode("utf-8", "replace") if isinstance(label, bytes) else str(label)
