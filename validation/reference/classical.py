@@ -16,8 +16,8 @@ from .arithmetic import (
     pooled,
     variance,
 )
-from .efficiency import autocovariance
-from .mixing import SHORTEST_CHAIN, divide, variance_components
+from .efficiency import SHORTEST_FOR_ESS, autocovariance
+from .mixing import SHORTEST_FOR_RHAT, divide, variance_components
 
 
 def f_quantile(probability, df1, df2):
@@ -36,7 +36,7 @@ def gelman_rubin(draws):
     """The estimate and its upper 97.5% limit (Gelman and Rubin 1992; Brooks and Gelman 1998)."""
     chains = as_lists(draws)
     m, n = len(chains), len(chains[0])
-    if m < 2 or not is_assessable(chains, SHORTEST_CHAIN):
+    if m < 2 or not is_assessable(chains, SHORTEST_FOR_RHAT):
         return math.nan, math.nan
     w, b, _ = variance_components(chains)
     if w == 0:
@@ -87,7 +87,7 @@ def spectrum_at_zero(values):
 def geweke(chain):
     """z for the first 10% of one chain against its last 50% (Geweke 1992)."""
     values = [float(x) for x in chain]
-    if not is_assessable([values], SHORTEST_CHAIN):
+    if not is_assessable([values], SHORTEST_FOR_ESS):
         return math.nan
     steps = len(values) - 1
     early = values[: math.ceil(Fraction(steps, 10)) + 1]
@@ -110,7 +110,7 @@ def batch_variance(chains, size):
 def stable_rhat(draws, batch_size=None):
     """The stable R-hat and its ESS (Vats and Knudson 2021)."""
     chains = as_lists(draws)
-    if not is_assessable(chains, SHORTEST_CHAIN):
+    if not is_assessable(chains, SHORTEST_FOR_RHAT):
         return math.nan, math.nan
     b = batch_size or math.isqrt(len(chains[0]))
     chains = whole_batches(chains, b)
@@ -119,4 +119,5 @@ def stable_rhat(draws, batch_size=None):
     t = batch_variance(chains, b)
     if b >= 6 and (lugsail := 2 * t - batch_variance(chains, b // 3)) > 0:
         t = lugsail
-    return float(mp.sqrt(mp.mpf(n - 1) / n + divide(t, n * w))), float(divide(m * n * w, t))
+    ess = divide(m * n * w, t) if len(draws[0]) >= SHORTEST_FOR_ESS else mp.nan
+    return float(mp.sqrt(mp.mpf(n - 1) / n + divide(t, n * w))), float(ess)

@@ -22,7 +22,7 @@ from .arithmetic import (
 )
 from .mixing import variance_components
 
-SHORTEST_CHAIN = 12
+SHORTEST_FOR_ESS = 12
 ONE_SD_EACH_WAY = (0.1586553, 0.8413447)
 
 
@@ -140,7 +140,7 @@ def mcse_quantile(chains, probability):
 
 def _of_assessable(statistic, draws, probability):
     chains = as_lists(draws)
-    if not is_assessable(chains, SHORTEST_CHAIN):
+    if not is_assessable(chains, SHORTEST_FOR_ESS):
         return math.nan
     return float(statistic(chains) if probability is None else statistic(chains, probability))
 

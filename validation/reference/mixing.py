@@ -16,7 +16,7 @@ from .arithmetic import (
     variance,
 )
 
-SHORTEST_CHAIN = 4
+SHORTEST_FOR_RHAT = 4
 
 
 class Components(NamedTuple):
@@ -73,7 +73,7 @@ def rank(chains):
 
 def rhat(draws, method="rank"):
     chains = as_lists(draws)
-    if not is_assessable(chains, SHORTEST_CHAIN):
+    if not is_assessable(chains, SHORTEST_FOR_RHAT):
         return math.nan
     forms = {"rank": rank, "bulk": bulk, "folded": folded, "split": split, "classic": classic}
     return float(forms[method](chains))
