@@ -28,7 +28,8 @@ def as_chains(x: ArrayLike) -> Floats:
     DrawsError
         If `x` has another shape, holds anything else, or has more chains than draws.
     """
-    return checked_chains(x).astype(np.float64, copy=False)
+    with np.errstate(over="ignore"):  # from extended precision
+        return checked_chains(x).astype(np.float64, copy=False)
 
 
 def checked_chains(x: ArrayLike) -> NDArray[Any]:
@@ -51,28 +52,30 @@ def checked_chains(x: ArrayLike) -> NDArray[Any]:
 
 
 def _real_array(x: Any) -> NDArray[Any]:
-    try:
-        array = np.asarray(x)
-    except ValueError:
-        raise DrawsError(_describe_ragged(x)) from None
-    if array.dtype.kind not in "biuf":
-        raise DrawsError(
-            f"The draws must be real numbers, but their type is {array.dtype.name}. Convert text "
-            "to numbers, give a missing draw as NaN, and split complex draws into their parts."
-        )
-    if _has_masked_values(x, array.ndim):
+    if _has_masked_values(x):
         raise DrawsError(
             "Some draws are masked, and leaving draws out would distort every diagnostic. "
             "Pass the complete chains."
         )
+    try:
+        array = np.asarray(x)
+        if array.dtype == object:  # which may hold plain numbers, or chains of unequal length
+            array = np.asarray(array.tolist())
+    except ValueError:
+        raise DrawsError(_describe_ragged(x)) from None
+    if array.dtype.kind not in "biuf":
+        raise DrawsError(
+            f"The draws must be real numbers, but their type is {array.dtype.type.__name__}. "
+            "Convert text to numbers, give a missing draw as NaN, and split complex draws in two."
+        )
     return array
 
 
-def _has_masked_values(x: Any, ndim: int) -> bool:
+def _has_masked_values(x: Any) -> bool:
     # np.asarray drops the masks of the arrays in a list, so look inside.
-    if isinstance(x, list | tuple) and ndim > 1:
-        return any(_has_masked_values(part, ndim - 1) for part in x)
-    return isinstance(x, np.ma.MaskedArray) and bool(np.ma.is_masked(x))
+    if isinstance(x, (list, tuple)):
+        return any(map(_has_masked_values, x))
+    return isinstance(x, np.ma.MaskedArray) and np.ma.is_masked(x)
 
 
 def _describe_ragged(x: Any) -> str:

@@ -17,7 +17,12 @@ from numpy.typing import ArrayLike, NDArray
 from chainqual.diagnostics.arguments import Flags, Floats, checked_chains
 from chainqual.errors import ChainqualError
 
-BLOCK_DRAWS = 2**17
+BLOCK_DRAWS = 2**18
+
+# glibc would hand each block's memory back to the system and ask for it again, which doubles the
+# time. It keeps up to twice the largest allocation yet freed (M_MMAP_THRESHOLD in mallopt(3)), so
+# free a large one. It is never touched, and costs nothing on any platform.
+np.empty(30 * 2**20, dtype=np.uint8)
 
 Columns = Mapping[str, NDArray[Any]]
 
@@ -46,7 +51,9 @@ def map_columns(function: Callable[[Floats], Columns], x: ArrayLike) -> dict[str
 
     def run(start: int) -> Columns:
         with np.errstate(all="ignore"):
-            return function(np.ascontiguousarray(variables[start : start + size], np.float64))
+            # Copying in the input's own order, and only then transposing, misses the cache less.
+            gathered = variables[start : start + size].astype(np.float64)
+            return function(np.ascontiguousarray(gathered))
 
     # With no variables, one empty block still gives the results their names and shapes.
     parts = _on_threads(run, range(0, max(count, 1), size))
@@ -88,7 +95,7 @@ def _joined(parts: list[NDArray[Any]], trailing: list[int]) -> Any:
 
 def all_finite(block: Floats) -> Flags:
     """Whether each variable is free of NaN and infinity."""
-    finite: Flags = np.isfinite(block).all(axis=(1, 2))
+    finite: Flags = np.all(np.isfinite(block), axis=(1, 2))
     return finite
 
 

@@ -45,5 +45,6 @@ def autocovariance(deviations: Floats, lags: int) -> Floats:
     size = fft.next_fast_len(draws + lags, real=True)
     parts = fft.rfft(deviations, size).view(np.float64)  # real and imaginary in turn
     squares = np.square(parts, out=parts).sum(axis=-2)
-    products: Floats = fft.irfft(squares[..., ::2] + squares[..., 1::2], size)
-    return products[..., :lags] / (chains * draws)
+    power = squares[..., ::2] + squares[..., 1::2]
+    covariance: Floats = fft.irfft(power, size)[..., :lags] / (chains * draws)
+    return covariance

@@ -14,7 +14,7 @@ from chainqual.diagnostics.arguments import (
 )
 from chainqual.diagnostics.blocks import map_blocks, split, usable
 from chainqual.diagnostics.geyer import MIN_DRAWS_ESS, basic_ess
-from chainqual.diagnostics.moments import Moments, pooled_moments
+from chainqual.diagnostics.moments import Moments, pooled_moments, scaled_halves
 from chainqual.diagnostics.ordering import (
     evenly_two_valued,
     normal_scores,
@@ -47,7 +47,7 @@ def ess(x: ArrayLike, method: str = "bulk", prob: float | None = None) -> Statis
     methods: dict[str, Callable[[Floats], Floats]] = {
         "bulk": lambda block: basic_ess(normal_scores(rank(split(block)))),
         "tail": lambda block: tail_ess(block, sort_draws(block)),
-        "mean": lambda block: mean_ess(pooled_moments(block)),
+        "mean": lambda block: basic_ess(scaled_halves(block)),
         "sd": lambda block: sd_ess(pooled_moments(block), sort_draws(block)),
     }
     return apply_method(x, method, prob, methods, quantile_ess)
@@ -69,11 +69,6 @@ def apply_method(
         refuse_probability(prob, method)
     result: Statistic = map_blocks(lambda block: methods[method](usable(block, MIN_DRAWS_ESS)), x)
     return result
-
-
-def mean_ess(moments: Moments) -> Floats:
-    """The ESS of the draws themselves."""
-    return basic_ess(split(moments.deviations))
 
 
 def sd_ess(moments: Moments, ordered: Floats) -> Floats:

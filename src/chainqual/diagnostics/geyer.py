@@ -1,7 +1,5 @@
 """The MCMC ESS of given chains, by Geyer's (1992) initial positive and monotone sequences."""
 
-import math
-
 import numpy as np
 
 from chainqual.diagnostics.arguments import Flags, Floats
@@ -29,7 +27,7 @@ def basic_ess(halves: Floats) -> Floats:
 
 def ess_cap(count: int) -> float:
     """S·log10(S): the most that S antithetic draws are credited with."""
-    return count * math.log10(count)
+    return float(count * np.log10(count))
 
 
 def _correlations(deviations: Floats, spread: Floats, pairs: int) -> Floats:
@@ -38,7 +36,7 @@ def _correlations(deviations: Floats, spread: Floats, pairs: int) -> Floats:
     covariance = autocovariance(deviations, 2 * pairs)
     within = covariance[:, :1] * n / (n - 1)
     pooled = covariance[:, :1] + spread[:, None]
-    rho = 1 - (within - covariance) / pooled
+    rho: Floats = 1 - (within - covariance) / pooled
     rho[:, 0] = 1
     return rho
 
@@ -52,7 +50,7 @@ def autocorrelation_time(rho: Floats) -> tuple[Floats, Flags]:
     """
     pairs = rho[:, ::2] + rho[:, 1::2]
     positive = pairs > 0
-    ended = ~positive.all(axis=-1)
+    ended = ~np.all(positive, axis=-1)
     positive[:, -1] = False
     rows, stop = np.arange(len(rho)), positive.argmin(axis=-1)
     totals = np.minimum.accumulate(pairs, axis=-1).cumsum(axis=-1)

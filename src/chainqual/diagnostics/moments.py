@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chainqual.diagnostics.arguments import Floats
-from chainqual.diagnostics.blocks import pool
+from chainqual.diagnostics.blocks import pool, split
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +24,14 @@ class Moments:
 
 def rescale(block: Floats) -> tuple[Floats, Floats]:
     """The block in units that bring each variable within ±2, and those units: powers of two."""
-    _, exponent = np.frexp(np.abs(pool(block)).max(axis=-1))
+    _, exponent = np.frexp(np.maximum(block.max(axis=(1, 2)), -block.min(axis=(1, 2))))
     unit = np.ldexp(0.5, exponent)
     return block / unit[:, None, None], unit
+
+
+def scaled_halves(block: Floats) -> Floats:
+    """The half-chains, rescaled."""
+    return rescale(split(block))[0]
 
 
 def centre(values: Floats) -> tuple[Floats, Floats]:
@@ -48,8 +53,8 @@ def centre_chains(block: Floats) -> tuple[Floats, Floats]:
 
 def mean_square(deviations: Floats) -> Floats:
     """Σ d² / (n − 1) along the last axis."""
-    total: Floats = np.square(deviations).sum(axis=-1)
-    return total / (deviations.shape[-1] - 1)
+    variance: Floats = np.square(deviations).sum(axis=-1) / (deviations.shape[-1] - 1)
+    return variance
 
 
 def sample_variance(values: Floats) -> Floats:
@@ -60,7 +65,9 @@ def sample_variance(values: Floats) -> Floats:
 def pooled_moments(block: Floats) -> Moments:
     """The moments of all chains together."""
     scaled, unit = rescale(block)
-    deviations, rest = centre(pool(scaled))
-    mean = (scaled[:, 0, 0] + rest) * unit
+    values = pool(scaled)
+    rough = values.mean(axis=-1)
+    mean = (rough + (values - rough[:, None]).mean(axis=-1)) * unit
+    deviations, _ = centre(values)
     sd = np.sqrt(mean_square(deviations)) * unit
     return Moments(mean, sd, unit, deviations.reshape(block.shape))

@@ -8,8 +8,9 @@ from scipy.special import betaincinv
 
 from chainqual.diagnostics.arguments import Floats, Statistic
 from chainqual.diagnostics.blocks import pool
-from chainqual.diagnostics.effective_size import apply_method, mean_ess, quantile_ess, sd_ess
-from chainqual.diagnostics.moments import Moments, pooled_moments
+from chainqual.diagnostics.effective_size import apply_method, quantile_ess, sd_ess
+from chainqual.diagnostics.geyer import basic_ess
+from chainqual.diagnostics.moments import Moments, pooled_moments, scaled_halves
 from chainqual.diagnostics.ordering import sort_draws
 
 ONE_SD_EITHER_SIDE = (0.1586553, 0.8413447)  # Φ(−1) and Φ(1), to the digits that posterior uses
@@ -33,7 +34,7 @@ def mcse(x: ArrayLike, method: str = "mean", prob: float | None = None) -> Stati
         Of the trailing shape, in the units of the draws. NaN wherever the matching `ess` is.
     """
     methods: dict[str, Callable[[Floats], Floats]] = {
-        "mean": _mean,
+        "mean": lambda block: mean_mcse(pooled_moments(block), basic_ess(scaled_halves(block))),
         "sd": lambda block: sd_mcse(pooled_moments(block), sort_draws(block)),
     }
     return apply_method(x, method, prob, methods, _quantile)
@@ -49,11 +50,6 @@ def sd_mcse(moments: Moments, ordered: Floats) -> Floats:
     squares = pool(np.square(moments.deviations))
     variance: Floats = squares.var(axis=-1) / sd_ess(moments, ordered) / (4 * squares.mean(axis=-1))
     return np.sqrt(variance) * moments.unit
-
-
-def _mean(block: Floats) -> Floats:
-    moments = pooled_moments(block)
-    return mean_mcse(moments, mean_ess(moments))
 
 
 def _quantile(block: Floats, ordered: Floats, prob: float) -> Floats:

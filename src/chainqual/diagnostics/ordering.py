@@ -94,8 +94,10 @@ def evenly_two_valued(ordered: Floats) -> Flags:
 
 def rank(block: Floats) -> Ranking:
     """Sort each variable's pooled draws, which must not be NaN."""
-    places = _ascending_places(pool(block))
-    return Ranking(block.take(places), places, block.shape)
+    places = _flat(_rough_order(pool(block)))
+    rough = Ranking(block.take(places), places, block.shape)
+    in_order = (rough.ordered[:, :-1] <= rough.ordered[:, 1:]).all()
+    return rough if in_order else _ranked_by(rough.ordered, rough)
 
 
 def rank_halves(block: Floats) -> tuple[Ranking, Floats]:
@@ -106,9 +108,7 @@ def rank_halves(block: Floats) -> tuple[Ranking, Floats]:
 
 def fold(ranking: Ranking, median: Floats) -> Ranking:
     """The ranking of abs(x − median)."""
-    distances = np.abs(ranking.ordered - median[:, None])
-    places = _ascending_places(distances)
-    return Ranking(distances.take(places), ranking.places.take(places), ranking.shape)
+    return _ranked_by(np.abs(ranking.ordered - median[:, None]), ranking)
 
 
 def average_ranks(ranking: Ranking) -> Floats:
@@ -134,7 +134,7 @@ def _possible_scores(count: int) -> Floats:
 def _look_up(ranking: Ranking, table: Floats) -> Floats:
     """For each draw, the entry of `table` that stands where its rank does in `_possible_ranks`."""
     result = np.empty(ranking.places.size)
-    result[ranking.places] = table[::2]
+    result[ranking.places.ravel()] = np.tile(table[::2], len(ranking.places))
     tied, entries = _ties(ranking.ordered)
     result[ranking.places.take(tied)] = table[entries]
     return result.reshape(ranking.shape)
@@ -150,6 +150,28 @@ def _ties(ordered: Floats) -> tuple[Indices, Indices]:
     return tied, np.repeat(first % count + last % count, last - first + 1)
 
 
-def _ascending_places(rows: Floats) -> Indices:
-    """Flat indices that put each row in ascending order."""
-    return rows.argsort() + rows.shape[-1] * np.arange(len(rows))[:, None]
+def _rough_order(rows: Floats) -> Indices:
+    """Like `argsort`, in half the time, but values that agree in all but their last bits may swap.
+
+    Floats that are not negative sort as their bit patterns do. Each value's last bits are replaced
+    by its column, so a plain sort carries the column along.
+    """
+    count = rows.shape[-1]
+    column_bits = (1 << count.bit_length()) - 1
+    keys: Indices = (rows - rows.min(axis=-1, keepdims=True)).view(np.int64)
+    keys &= ~column_bits
+    keys |= np.arange(count)
+    keys.sort()
+    return keys & column_bits
+
+
+def _ranked_by(values: Floats, ranking: Ranking) -> Ranking:
+    """The same draws ranked by `values`, whose long sorted runs a stable sort just merges."""
+    places = _flat(values.argsort(kind="stable"))
+    return Ranking(values.take(places), ranking.places.take(places), ranking.shape)
+
+
+def _flat(columns: Indices) -> Indices:
+    """Indices within rows, turned in place into indices into the flattened array."""
+    columns += columns.shape[-1] * np.arange(len(columns))[:, None]
+    return columns

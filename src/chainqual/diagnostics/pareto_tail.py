@@ -73,11 +73,12 @@ def _fit_shape(excesses: Floats) -> Floats:
     steps = 1 - np.sqrt(points / (np.arange(points) + 0.5))
     theta = 1 / excesses[..., -1:] + steps / 3 / quartile
     # In pieces, as the whole grid times a long tail would not fit in memory.
-    pieces = np.array_split(theta, min(points, math.ceil(points * n / BLOCK_DRAWS)), axis=-1)
+    pieces = np.array_split(theta, math.ceil(points * excesses.size / BLOCK_DRAWS), axis=-1)
     shapes = np.concatenate([_shapes(piece, excesses) for piece in pieces], axis=-1)
     weights = softmax(n * (np.log(-theta / shapes * quartile) - shapes), axis=-1)
     shape = _shapes((theta * weights).sum(axis=-1, keepdims=True), excesses)[..., 0]
-    return (n * shape + PRIOR_DRAWS * PRIOR_SHAPE) / (n + PRIOR_DRAWS)
+    shrunk: Floats = (n * shape + PRIOR_DRAWS * PRIOR_SHAPE) / (n + PRIOR_DRAWS)
+    return shrunk
 
 
 def _shapes(theta: Floats, excesses: Floats) -> Floats:

@@ -8,7 +8,13 @@ from numpy.typing import ArrayLike
 
 from chainqual.diagnostics.arguments import Floats, Statistic, check_method
 from chainqual.diagnostics.blocks import Columns, map_blocks, map_columns, split, usable
-from chainqual.diagnostics.moments import centre_chains, mean_square, rescale, sample_variance
+from chainqual.diagnostics.moments import (
+    centre_chains,
+    mean_square,
+    rescale,
+    sample_variance,
+    scaled_halves,
+)
 from chainqual.diagnostics.ordering import (
     Ranking,
     evenly_two_valued,
@@ -133,18 +139,6 @@ def classic_rhat(block: Floats) -> Floats:
     return basic_rhat(rescale(block)[0])
 
 
-def _split(block: Floats) -> Floats:
-    return classic_rhat(split(block))
-
-
-def _bulk(block: Floats) -> Floats:
-    return basic_rhat(normal_scores(rank(split(block))))
-
-
-def _folded(block: Floats) -> Floats:
-    return basic_rhat(folded_scores(*rank_halves(block)))
-
-
 def _rank(block: Floats) -> Floats:
     ranking, ordered = rank_halves(block)
     bulk = basic_rhat(normal_scores(ranking))
@@ -153,8 +147,8 @@ def _rank(block: Floats) -> Floats:
 
 _METHODS: dict[str, Callable[[Floats], Floats]] = {
     "rank": _rank,
-    "bulk": _bulk,
-    "folded": _folded,
-    "split": _split,
+    "bulk": lambda block: basic_rhat(normal_scores(rank(split(block)))),
+    "folded": lambda block: basic_rhat(folded_scores(*rank_halves(block))),
+    "split": lambda block: basic_rhat(scaled_halves(block)),
     "classic": classic_rhat,
 }

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chainqual.diagnostics.arguments import Floats
-from chainqual.diagnostics.blocks import Columns, all_finite, map_columns, split, usable
-from chainqual.diagnostics.effective_size import mean_ess, tail_ess
+from chainqual.diagnostics.blocks import Columns, all_finite, map_columns, usable
+from chainqual.diagnostics.effective_size import tail_ess
 from chainqual.diagnostics.geyer import MIN_DRAWS_ESS, basic_ess, ess_cap
-from chainqual.diagnostics.moments import Moments, pooled_moments
+from chainqual.diagnostics.moments import Moments, pooled_moments, scaled_halves
 from chainqual.diagnostics.monte_carlo_error import mean_mcse, sd_mcse
 from chainqual.diagnostics.ordering import (
     Ranking,
@@ -54,45 +54,44 @@ def summarise(x: ArrayLike) -> dict[str, NDArray[Any]]:
 
 def _summarise_block(given: Floats) -> Columns:
     block, finite = usable(given, 1), all_finite(given)
+    _, chains, draws = block.shape
     moments = pooled_moments(block)
-    draws = block.shape[-1]
-    found: dict[str, Floats] = {"mean": moments.mean, "sd": moments.sd}
+    found = {"mean": moments.mean, "sd": moments.sd}
     if draws < MIN_DRAWS_RHAT:
         ordered = sort_draws(block)
     else:
         ranking, ordered = rank_halves(block)
-        scores = normal_scores(ranking)
-        found |= _rhats(block, scores, ranking, ordered)
-        if draws >= MIN_DRAWS_ESS:
-            found |= _precision(block, scores, moments, ordered)
+        found |= _diagnostics(block, ranking, ordered, moments)
     found |= {name: sorted_quantile(ordered, prob) for name, prob in QUANTILES.items()}
     names = (*SUMMARY_COLUMNS, "ess_mean")
     columns = {name: np.where(finite, found.get(name, np.nan), np.nan) for name in names}
     sizes = np.array([columns["ess_bulk"], columns["ess_tail"], columns["ess_mean"]])
-    kept = block.shape[1] * max(draws - draws % 2, 1)
     return {
         **columns,
         "finite": finite,
         "constant": finite & (ordered[:, 0] == ordered[:, -1]),
         "rarer_count": _rarer_count(ordered),
-        "ess_capped": (sizes == ess_cap(kept)).any(axis=0),
+        "ess_capped": (sizes == ess_cap(chains * (draws - draws % 2))).any(axis=0),
     }
 
 
-def _rhats(block: Floats, scores: Floats, ranking: Ranking, ordered: Floats) -> Columns:
+def _diagnostics(
+    block: Floats, ranking: Ranking, ordered: Floats, moments: Moments
+) -> dict[str, Floats]:
+    scores, halves = normal_scores(ranking), scaled_halves(block)
     bulk, folded = basic_rhat(scores), basic_rhat(folded_scores(ranking, ordered))
-    return {
+    rhats = {
         "rhat": larger_rhat(bulk, folded),
         "rhat_bulk": bulk,
         "rhat_folded": folded,
-        "rhat_split": classic_rhat(split(block)),
+        "rhat_split": basic_rhat(halves),
         "rhat_classic": classic_rhat(block),
     }
-
-
-def _precision(block: Floats, scores: Floats, moments: Moments, ordered: Floats) -> Columns:
-    size = mean_ess(moments)
+    if block.shape[-1] < MIN_DRAWS_ESS:
+        return rhats
+    size = basic_ess(halves)
     return {
+        **rhats,
         "ess_bulk": basic_ess(scores),
         "ess_tail": tail_ess(block, ordered),
         "ess_mean": size,
