@@ -1,0 +1,60 @@
+"""`chainqual batch`."""
+
+from pathlib import Path
+
+import click
+
+from chainqual.cli import options
+from chainqual.cli.terminal import finish, progress, say, say_written
+from chainqual.formatting import count, percent
+
+
+@click.command(short_help="Judge many fits under one plan.")
+@click.argument("fits", nargs=-1, required=True)
+@options.plan
+@options.output
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Use the Dask cluster at this address in place of local processes.",
+)
+@options.warmup
+@options.same_data
+@options.overwrite
+def batch(
+    fits: tuple[str, ...],
+    plan: Path | None,
+    output: Path,
+    scheduler: str | None,
+    warmup: int | None,
+    same_data: bool,
+    overwrite: bool,
+) -> None:
+    """Judge many fits under one plan, and write a table of results and a short report.
+
+    Each of FITS is one fit (a file, or a folder of chain files) or a pattern such as "sims/*".
+    Repeat an interrupted command to resume it. The exit status is 0 only if every fit meets the
+    criteria.
+    """
+    from chainqual.batch import FILE_NAMES, run_batch
+    from chainqual.plan import default_plan, read_plan
+
+    checked_plan = read_plan(plan) if plan else default_plan()
+    with progress("Fits") as update:
+        tally = run_batch(
+            fits,
+            checked_plan,
+            output,
+            warmup=warmup,
+            same_data=same_data,
+            scheduler=scheduler,
+            overwrite=overwrite,
+            progress=update,
+            say=say,
+        )
+    say_written(output, FILE_NAMES)
+    click.echo(f"Criteria met in {tally.met:,} of {count(tally.fits, 'fit')}.")
+    for status, fits_with_it in tally.statuses.items():
+        if fits_with_it and status != "met":
+            click.echo(f"  {status}: {fits_with_it:,} ({percent(fits_with_it / tally.fits)})")
+    finish(tally.all_met)

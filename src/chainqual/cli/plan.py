@@ -1,0 +1,27 @@
+"""`chainqual plan`."""
+
+from pathlib import Path
+
+import click
+
+from chainqual.cli import options
+from chainqual.cli.terminal import say, say_written
+
+
+@click.command(short_help="Write the appendix for the statistical analysis plan.")
+@click.argument("path", metavar="PLAN", type=options.PATH)
+@options.output
+@options.overwrite
+def plan(path: Path, output: Path, overwrite: bool) -> None:
+    """Write the SAP appendix as PDF and Word, from the plan alone.
+
+    It says how convergence will be judged, and simulates how the criteria behave at the planned
+    chains and draws.
+    """
+    from chainqual.plan import read_plan
+    from chainqual.report.sap import FILE_NAMES, write_sap_appendix
+
+    warnings = write_sap_appendix(read_plan(path), output, overwrite=overwrite)
+    say_written(output, FILE_NAMES)
+    for warning in warnings:
+        say(f"Warning: {warning}")
