@@ -1,0 +1,137 @@
+"""One call from a template to a document, which gives the bytes of a PDF and of a Word file."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from lxml.html import HtmlElement, tostring
+
+from chainqual import clock
+from chainqual.inputs import InputFile
+from chainqual.plan.style import HouseStyle
+from chainqual.report.publishing.fonts import ExtraFont, read_font, require_glyphs
+from chainqual.report.publishing.page import Page, design_page
+from chainqual.report.publishing.plots import Picture
+from chainqual.report.publishing.structure import build_structure
+from chainqual.report.publishing.tables import lay_out_table
+from chainqual.report.publishing.templating import Filters, fill_template, printable
+
+if TYPE_CHECKING:
+    from chainqual.report.publishing.drawing import Drawing
+
+
+@dataclass(frozen=True)
+class Document:
+    """A filled template. Nothing is drawn or paginated until `pdf` or `docx` is called."""
+
+    body: HtmlElement
+    page: Page
+    pictures: Sequence[Picture]
+    extra_fonts: Sequence[ExtraFont]
+    created: datetime
+
+    @property
+    def html(self) -> str:
+        """The numbered and linked body that both formats are made from."""
+        return str(tostring(self.body, encoding="unicode"))
+
+    @property
+    def text(self) -> str:
+        """The words of the body, with single spaces between them."""
+        blocks = "|".join(f"//{tag}" for tag in ("p", "li", "th", "td", "br", "caption"))
+        body = self.body.__deepcopy__({})
+        for element in body.xpath(f"/body/*|//figcaption|{blocks}"):
+            element.tail = f" {element.tail or ''}"
+        return " ".join(body.text_content().split())
+
+    @property
+    def fonts(self) -> tuple[InputFile, ...]:
+        """The font files that the plan added, for the manifest."""
+        return tuple(font.source for font in self.extra_fonts)
+
+    def pdf(self) -> bytes:
+        """The document as PDF/A-2u."""
+        from chainqual.report.publishing.pdf import write_pdf
+
+        with self._font_files() as files:
+            return write_pdf(self.body, self.page, self._drawings, files, self.created)
+
+    def docx(self) -> bytes:
+        """The document as a Word file."""
+        raise NotImplementedError
+
+    @cached_property
+    def _drawings(self) -> list["Drawing"]:
+        from chainqual.report.publishing.drawing import draw, house_style
+
+        with self._font_files() as files, house_style(files):
+            return [draw(picture, self.extra_fonts) for picture in self.pictures]
+
+    @contextmanager
+    def _font_files(self) -> Iterator[list[Path]]:
+        """Copies of the plan's fonts, so that what is embedded is what was hashed."""
+        with TemporaryDirectory(prefix="chainqual-", ignore_cleanup_errors=True) as folder:
+            files = [Path(folder, font.source.sha256) for font in self.extra_fonts]
+            for file, font in zip(files, self.extra_fonts, strict=True):
+                file.write_bytes(font.content)
+            yield files
+
+
+def render(
+    template: str | Path,
+    context: Mapping[str, Any],
+    *,
+    title: str,
+    protocol: str,
+    style: HouseStyle,
+    number: str | None = None,
+    filters: Filters | None = None,
+) -> Document:
+    """Fill a template, and number and link its sections, tables and figures.
+
+    Parameters
+    ----------
+    template : str or Path
+        A name within templates/, or the path of a template elsewhere.
+    context : mapping
+        The template's variables.
+    title, protocol : str
+        For the header of every page.
+    style : HouseStyle
+        Paper, sponsor, draft or final mark, and extra fonts.
+    number : str, optional
+        The appendix number, which goes before the number of each table and figure.
+    filters : mapping, optional
+        Jinja filters beyond the number formats of `chainqual.formatting`.
+
+    Raises
+    ------
+    OutputError
+        If a font file is unusable, or no font has one of the characters.
+    """
+    extra_fonts = [read_font(path) for path in style.fonts]
+    shared = {
+        "title": title,
+        "protocol": protocol,
+        "style": style,
+        "appendix_number": number,
+        "extra_fonts": [font.source for font in extra_fonts],
+    }
+    html, pictures = fill_template(template, context, shared, filters or {})
+    body = build_structure(html, _one_line(number or ""))
+    for table in body.iter("table"):
+        lay_out_table(table)
+    running = [
+        _one_line(text) for text in (protocol, f"{number or ''} {title}", style.sponsor or "")
+    ]
+    require_glyphs("".join([*running, body.text_content()]), extra_fonts)
+    return Document(body, design_page(style, *running), pictures, extra_fonts, clock.now())
+
+
+def _one_line(text: str) -> str:
+    return " ".join(printable(text).split())

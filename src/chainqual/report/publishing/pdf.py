@@ -1,0 +1,123 @@
+"""The PDF: WeasyPrint sets all the text, and pikepdf adds the shapes and finishes the file.
+
+Shapes bypass WeasyPrint because its SVG reader lays out every letter and point on its own.
+"""
+
+import copy
+import io
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import pikepdf
+from lxml.html import HtmlElement, tostring
+from lxml.html import builder as E
+from markupsafe import Markup
+from pikepdf import Name
+
+from chainqual.report.publishing import fonts, page, tables, typesetter
+from chainqual.report.publishing.drawing import Drawing, Label
+from chainqual.report.publishing.templating import fill_layout
+from chainqual.report.publishing.vector import as_form
+
+_POINTS_PER_PIXEL = 0.75
+_SUBSET_TAG = re.compile(r"^/[A-Z]{6}\+")
+
+
+def write_pdf(
+    body: HtmlElement,
+    sheet: page.Page,
+    drawings: Sequence[Drawing],
+    extra_fonts: Sequence[Path],
+    created: datetime,
+) -> bytes:
+    """A linearized PDF/A-2u file."""
+    families = _families(extra_fonts)
+    html = fill_layout(
+        "document.html",
+        body=Markup(_for_print(body, drawings)),
+        page=sheet,
+        geometry=page,
+        tables=tables,
+        created=created.isoformat(),
+        families=[family for family in dict(families) if family != "code"],
+    )
+    with typesetter.strictly():
+        layout = typesetter.lay_out(html, families)
+        typeset = layout.write_pdf(pdf_variant="pdf/a-2u", full_fonts=True, uncompressed_pdf=True)
+    with pikepdf.open(io.BytesIO(typeset)) as pdf:
+        _add_shapes(pdf, layout.pages, drawings)
+        _drop_subset_tags(pdf)
+        pdf.Root.PageMode = Name.UseOutlines
+        finished = io.BytesIO()
+        pdf.save(finished, linearize=True, deterministic_id=True, fix_metadata_version=False)
+    return finished.getvalue()
+
+
+def _families(extra_fonts: Sequence[Path]) -> list[tuple[str, Path]]:
+    others = (*extra_fonts, *(fonts.BUNDLED / name for name in fonts.FALLBACK_FILES))
+    return [
+        *(("text", fonts.BUNDLED / name) for name in fonts.TEXT_FILES.values()),
+        ("code", fonts.BUNDLED / fonts.CODE_FILE),
+        *((f"other{position}", path) for position, path in enumerate(others)),
+    ]
+
+
+def _for_print(body: HtmlElement, drawings: Sequence[Drawing]) -> str:
+    """The body with its measurements as CSS, and a frame in place of each picture."""
+    body = copy.deepcopy(body)
+    linked = {link.get("href") for link in body.iter("a")}
+    for element in list(body.iter()):
+        element.attrib.pop("id", None)
+        if f"#{element.get('data-target')}" in linked:
+            element.set("id", element.get("data-target"))
+        if width := element.get("data-width"):
+            element.set("style", f"width:{width}pt")
+        if indent := element.get("data-indent"):
+            element.set("style", f"padding-right:{float(indent) + tables.CELL_PADDING}pt")
+        if position := element.get("data-picture"):
+            _frame(element, position, drawings[int(position)])
+    return "".join(tostring(element, encoding="unicode") for element in body)
+
+
+def _frame(element: HtmlElement, position: str, drawing: Drawing) -> None:
+    size = f"width:{drawing.width:.2f}pt;height:{drawing.height:.2f}pt"
+    element.tag = "span"
+    element.set("id", f"picture-{position}")
+    element.set("class", "picture")
+    element.set("style", f"{size};vertical-align:{-drawing.depth:.2f}pt")
+    element.extend(_label(label, drawing.height) for label in drawing.labels)
+
+
+def _label(label: Label, height: float) -> HtmlElement:
+    size = label.font.get_size_in_points()
+    rules = [f"left:{label.x:.2f}pt", f"top:{height - label.y:.2f}pt", f"font-size:{size}pt"]
+    if label.angle:
+        rules.append(f"transform:rotate({-label.angle}deg)")
+    if label.font.get_weight() in ("bold", 700):
+        rules.append("font-weight:bold")
+    if label.font.get_style() != "normal":
+        rules.append("font-style:italic")
+    return E.SPAN(E.CLASS("label"), label.text, style=";".join(rules))
+
+
+def _add_shapes(pdf: pikepdf.Pdf, laid_out: Sequence[Any], drawings: Sequence[Drawing]) -> None:
+    for sheet, layout in zip(pdf.pages, laid_out, strict=True):
+        for anchor, (left, _, _, bottom) in layout.anchors.items():
+            if not anchor.startswith("picture-"):
+                continue
+            name = Name(f"/{anchor}")
+            form = as_form(pdf, drawings[int(anchor.removeprefix("picture-"))])
+            sheet.Resources.XObject[name] = form
+            x, y = left * _POINTS_PER_PIXEL, (layout.height - bottom) * _POINTS_PER_PIXEL
+            sheet.contents_add(f"q 1 0 0 1 {x:.3f} {y:.3f} cm {name} Do Q\n".encode(), prepend=True)
+
+
+def _drop_subset_tags(pdf: pikepdf.Pdf) -> None:
+    """WeasyPrint names even a whole font as a subset, and checkers go by the name."""
+    for _, font in pdf.pages[0].Resources.Font.items():
+        name = Name(_SUBSET_TAG.sub("/", str(font.BaseFont)))
+        descendant = font.DescendantFonts[0]
+        font.BaseFont = descendant.BaseFont = descendant.FontDescriptor.FontName = name

@@ -1,0 +1,96 @@
+"""The Jinja environment: strict, escaping, and with the layout's macros and the number formats."""
+
+import inspect
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from chainqual import formatting
+from chainqual.report.publishing.plots import Formula, Picture, Plot
+from chainqual.resources import shipped_folder
+
+Filters = Mapping[str, Callable[..., Any]]
+
+_WORD_FORMATS = ("listing", "suggestion")
+_SIGN = re.compile(r"^-|(?<=\de)-")
+# Control characters, overrides of the writing direction, and what XML or Unicode excludes.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\u2028-\u202e\u2060-\u206f"
+    "\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """`text` with accents composed and each invisible control spelt out, as in Python."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], unicodedata.normalize("NFC", text))
+
+
+def fill_template(
+    template: str | Path, context: Mapping[str, Any], shared: Mapping[str, Any], filters: Filters
+) -> tuple[str, list[Picture]]:
+    """The HTML of a template, and the pictures that its <img> elements stand for, by position.
+
+    Imported macros see `shared`, but not `context`.
+    """
+    pictures: list[Picture] = []
+
+    def place(picture: Picture, alt: str) -> Markup:
+        pictures.append(picture)
+        return Markup('<img data-picture="{}" alt="{}">').format(len(pictures) - 1, alt)
+
+    def plot(plot: Plot, alt: str) -> Markup:
+        return place(plot, alt)
+
+    def math(source: str, alt: str) -> Markup:
+        return place(Formula(source), alt)
+
+    def formula(source: str, alt: str) -> Markup:
+        return Markup('<p class="formula">{}</p>').format(math(source, alt))
+
+    own = Path(template) if isinstance(template, Path) else None
+    environment = _environment(*([own.parent] if own else []))
+    environment.filters.update(filters)
+    environment.globals.update(shared, place_plot=plot, math=math, formula=formula, ref=_reference)
+    environment.globals["ui"] = environment.get_template("layout/macros.html").module
+    html = environment.get_template(own.name if own else str(template)).render(context)
+    return printable(html), pictures
+
+
+def fill_layout(name: str, **context: Any) -> str:
+    """One of the templates that wrap a document's body."""
+    return _environment().get_template(f"layout/{name}").render(context)
+
+
+def _environment(*folders: Path) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader([*folders, shipped_folder("templates")]),
+        undefined=StrictUndefined,
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(_number_formats())
+    return environment
+
+
+@cache
+def _number_formats() -> Filters:
+    return {
+        name: function if name in _WORD_FORMATS else _with_minus_sign(function)
+        for name, function in inspect.getmembers(formatting, inspect.isfunction)
+        if function.__module__ == formatting.__name__ and not name.startswith("_")
+    }
+
+
+def _with_minus_sign(number_format: Callable[..., str]) -> Callable[..., str]:
+    return lambda *values, **options: _SIGN.sub("−", number_format(*values, **options))
+
+
+def _reference(target: str) -> Markup:
+    return Markup('<a href="#{}"></a>').format(target)
