@@ -118,7 +118,7 @@ def _without_warmup(draws: Draws, rows: int) -> Draws:
     for group in shortened.groups:
         if not group.values.size:
             raise DrawsError(
-                f"{_origin(draws)}: --warmup {rows} leaves no draws of {group.names[0]}; each chain "
-                f"has {draws.chains[0].draws} stored rows. Count rows after thinning."
+                f"{_origin(draws)}: --warmup {rows} leaves no draws of {group.names[0]}; each "
+                f"chain has {draws.chains[0].draws} stored rows. Count rows after thinning."
             )
     return replace(shortened, warmup_option=int(rows))

@@ -1,14 +1,16 @@
 """Stan CSV, from CmdStan and its interfaces or from RStan's `sample_file`: a chain to a file."""
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from chainqual.draws import Draws, Settings, VariableGroup
 from chainqual.readers.combine import base_name, drop_rows
 from chainqual.readers.source import Source
-from chainqual.readers.text import decode, parse_rows, plain_number
+from chainqual.readers.text import Line, parse_rows, plain_number, read_lines
 from chainqual.readers.variables import NOT_MCMC, fit_from_groups
 
+_COMMENT = ("#", '"#')
 _SETTING = re.compile(r"#\s*(\w+)\s*(?:=\s*(.*))?")
 _RSTAN_NAMES = {
     "chain_id": "id",
@@ -34,15 +36,24 @@ _RERUN = "Copy the file again, or rerun the chain."
 
 
 @dataclass
-class _File:
-    """The lines of a file, sorted by what they are."""
+class _Body:
+    """What the lines below the column names show, apart from their numbers."""
 
-    header: dict[str, str] = field(default_factory=dict)
-    columns: list[str] = field(default_factory=list)
-    rows: list[str] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)  # of the rows
+    rows: int = 0
+    last_line: int = 0
     rows_before_adaptation_ended: int | None = None
     finished: bool = False
+
+    def rows_of(self, lines: Iterator[Line]) -> Iterator[Line]:
+        for number, line in lines:
+            if not line.startswith(_COMMENT):
+                if row := line.strip():
+                    self.rows, self.last_line, self.finished = self.rows + 1, number, False
+                    yield number, row
+            elif "Adaptation terminated" in line:
+                self.rows_before_adaptation_ended = self.rows
+            elif "seconds" in line:
+                self.finished = "(Total)" in line or line.endswith("\n")
 
 
 def is_stan(head: str) -> bool:
@@ -51,60 +62,53 @@ def is_stan(head: str) -> bool:
 
 def is_chain(head: str) -> bool:
     """Whether the start of a Stan CSV file shows it to be MCMC draws."""
-    return _why_not_draws(_sort_lines(head)) is None
+    return _why_not_draws(*_preamble(enumerate(head.splitlines()))) is None
 
 
 def chain_id(head: str) -> str | None:
-    return _sort_lines(head).header.get("id")
+    return _preamble(enumerate(head.splitlines()))[0].get("id")
 
 
 def read_cmdstan(source: Source) -> Draws:
-    file = _sort_lines(decode(source))
-    if reason := _why_not_draws(file):
+    lines = enumerate(read_lines(source), 1)
+    header, columns = _preamble(lines)
+    if reason := _why_not_draws(header, columns):
         raise source.error(reason)
-    if not file.columns:
+    if not columns:
         raise source.error(f"the file is cut off before its column names. {_RERUN}")
-    settings = _settings(source, file.header)
-    values = parse_rows(source, file.rows, file.lines, file.columns)
-    warmup_rows = _account_for_rows(source, file)
-    names = tuple(map(_bracketed, file.columns))
+    settings, body = _settings(source, header), _Body()
+    warmup_rows, draw_rows = _promised_rows(source, header)
+    source.check_size(warmup_rows + draw_rows, len(columns))
+    values = parse_rows(source, body.rows_of(lines), columns)
+    _account_for_rows(source, body, warmup_rows, draw_rows)
+    names = tuple(map(_bracketed, columns))
     draws = fit_from_groups(
         source, f"{settings.software} CSV", [VariableGroup(names, values[None])]
     )
     draws = drop_rows(draws, warmup_rows)
 
-    sampler, max_depth = draws.sampler, _stated(file.header, "max_depth")
+    sampler, max_depth = draws.sampler, _stated(header, "max_depth")
     if sampler.tree_depth is not None and max_depth is not None:
         sampler = replace(sampler, max_depth_hit=sampler.tree_depth >= max_depth)
     chain = replace(
         draws.chains[0],
-        label=file.header.get("id", "1"),
-        seed=_stated(file.header, "seed"),
-        stream=_stated(file.header, "id"),
+        label=header.get("id", "1"),
+        seed=_stated(header, "seed"),
+        # With num_chains above 1, every file's header gives the first chain's id.
+        stream=_stated(header, "id") if header.get("num_chains", "1") == "1" else None,
     )
     return replace(draws, chains=(chain,), sampler=sampler, settings=settings, marks_warmup=True)
 
 
-def _sort_lines(text: str) -> _File:
-    file, comments = _File(), []
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.startswith(("#", '"#')):
-            if not file.columns:
-                comments.append(line)
-            elif "Adaptation terminated" in line:
-                file.rows_before_adaptation_ended = len(file.rows)
-            elif "Elapsed Time" in line:
-                file.finished = text.endswith("\n") or "(Total)" in text[-100:]
-        elif not line.strip(", \t"):
-            continue
-        elif file.columns:
-            file.rows.append(line)
-            file.lines.append(number)
-            file.finished = False
-        elif comments:
-            file.columns = [name.strip(' "') for name in line.split(",")]
-    file.header = _header(comments)
-    return file
+def _preamble(lines: Iterator[Line]) -> tuple[dict[str, str], list[str]]:
+    """The settings in the opening comments, and the column names that follow them."""
+    comments = []
+    for _, line in lines:
+        if line.startswith(_COMMENT):
+            comments.append(line.strip())
+        elif comments and line.strip():
+            return _header(comments), [name.strip('" \n') for name in line.split(",")]
+    return _header(comments), []
 
 
 def _header(comments: list[str]) -> dict[str, str]:
@@ -131,8 +135,8 @@ def _from_rstan(header: dict[str, str]) -> dict[str, str]:
     return {"software": "RStan", "save_warmup": "1"} | header | stated
 
 
-def _why_not_draws(file: _File) -> str | None:
-    method = file.header.get("method", "sample")
+def _why_not_draws(header: dict[str, str], columns: list[str]) -> str | None:
+    method = header.get("method", "sample")
     if method == "generate_quantities":
         return (
             "this is the output of method = generate_quantities, which lacks the parameters and "
@@ -140,9 +144,9 @@ def _why_not_draws(file: _File) -> str | None:
         )
     if method != "sample":
         return f"this is not MCMC output: its header says method = {method}. {NOT_MCMC}"
-    if file.header.get("algorithm") == "fixed_param":
+    if header.get("algorithm") == "fixed_param":
         return f"this is not MCMC output: its header says algorithm = fixed_param. {NOT_MCMC}"
-    if _is_diagnostic_file(file.columns):
+    if _is_diagnostic_file(columns):
         return (
             "this is Stan's diagnostic file, of unconstrained positions, momenta and gradients. "
             "Give the run's output files instead."
@@ -158,31 +162,33 @@ def _is_diagnostic_file(columns: list[str]) -> bool:
     ]
 
 
-def _account_for_rows(source: Source, file: _File) -> int:
-    """The number of warm-up rows, once the rows are shown to be all that the header promises."""
-    thin = _count(source, file.header, "thin", least=1)
-    # Stan stores iterations 0, thin, 2·thin, ... of each phase, so the counts round up.
-    draws = -(-_count(source, file.header, "num_samples", least=1) // thin)
-    saved = _boolean(file.header.get("save_warmup", "")) == "true"
-    warmup = -(-_count(source, file.header, "num_warmup") // thin) if saved else 0
-    found, place = len(file.rows), f"line {file.lines[-1]}" if file.lines else ""
-    promise = f"its header promises {draws} draws" + f" after {warmup} warm-up rows" * saved
+def _promised_rows(source: Source, header: dict[str, str]) -> tuple[int, int]:
+    """Stan stores iterations 0, thin, 2·thin, ... of warm-up and of sampling, so both round up."""
+    thin = _count(source, header, "thin", least=1)
+    saved = _boolean(header.get("save_warmup", "")) == "true"
+    warmup = _count(source, header, "num_warmup") if saved else 0
+    return -(-warmup // thin), -(-_count(source, header, "num_samples", least=1) // thin)
+
+
+def _account_for_rows(source: Source, body: _Body, warmup: int, draws: int) -> None:
+    found, place = body.rows, f"line {body.last_line}" if body.rows else ""
+    promise = f"its header promises {draws} draws"
+    promise += f" after {warmup} warm-up rows" if warmup else ""
     if found < warmup + draws:
         where = " inside its warm-up" if found < warmup else ""
         raise source.error(
             f"the file is cut off{where}: it has {found} rows, but {promise}. {_RERUN}", place
         )
-    if found > warmup + draws or file.rows_before_adaptation_ended not in (None, warmup):
+    if found > warmup + draws or body.rows_before_adaptation_ended not in (None, warmup):
         raise source.error(
             f"its {found} rows do not fit its header, so warm-up cannot be told from draws: "
             f"{promise}. Give the file as Stan wrote it."
         )
-    if not file.finished:
+    if not body.finished:
         raise source.error(
             f"the file is cut off: Stan's closing lines on elapsed time are missing. {_RERUN}",
             place,
         )
-    return warmup
 
 
 def _settings(source: Source, header: dict[str, str]) -> Settings:

@@ -1,8 +1,9 @@
 """CODA output of JAGS and BUGS: an index of nodes, and a file of two columns for each chain."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from chainqual.draws import Draws, VariableGroup
 from chainqual.errors import DrawsError
 from chainqual.readers.source import Source, listing
 from chainqual.readers.table import group_by_iterations
-from chainqual.readers.text import decode, parse_spaced_rows, plain_number
+from chainqual.readers.text import Line, parse_spaced_rows, plain_number, read_lines
 from chainqual.readers.variables import fit_from_groups
 
 _ENTRY = re.compile(r"(\S.*?)\s+([0-9]{1,12})\s+([0-9]{1,12})")
@@ -67,22 +68,22 @@ def index_of(chain: Path, indexes: Sequence[Path]) -> Path:
 def read_coda(source: Source) -> Draws:
     assert source.index is not None
     nodes = _nodes(source.index)
-    rows, lines = _rows(source)
+    table = parse_spaced_rows(source, _rows(source), ["1", "2"])
     promised = max(node.stop for node in nodes.values())
-    if len(rows) != promised:
-        cause = "is cut off" if len(rows) < promised else "does not match its index"
+    if len(table) != promised:
+        cause = "is cut off" if len(table) < promised else "does not match its index"
         raise source.error(
-            f"the file {cause}: it has {len(rows)} rows, but {source.index.name} promises "
+            f"the file {cause}: it has {len(table)} rows, but {source.index.name} promises "
             f"{promised}. {_AGAIN}",
-            f"line {lines[-1]}" if lines else "",
+            _place(source, len(table) - 1),
         )
     # One program wrote both files, so if it ended the index's last line it ended this one's.
     if source.index.content[-1:].isspace() and not source.content[-1:].isspace():
         raise source.error(
-            f"the last line has no end, so the file may be cut off inside its last number. {_AGAIN}",
-            f"line {lines[-1]}",
+            f"the last line has no end, so the file may be cut off inside a number. {_AGAIN}",
+            _place(source, len(table) - 1),
         )
-    iterations, values = parse_spaced_rows(source, rows, lines, ["1", "2"]).T
+    iterations, values = table.T
     for name, node in nodes.items():
         finite = np.isfinite(iterations[node])
         rising = np.diff(iterations[node], prepend=-np.inf) > 0 if finite.all() else finite
@@ -90,7 +91,7 @@ def read_coda(source: Source) -> Draws:
             raise source.error(
                 f"the iterations of {name} do not rise, so the file does not match "
                 f"{source.index.name}. {_AGAIN}",
-                f"line {lines[node][np.argmin(rising)]}",
+                _place(source, node.start + int(np.argmin(rising))),
             )
     groups = group_by_iterations({n: (iterations[at], values[None, at]) for n, at in nodes.items()})
     draws = fit_from_groups(source, "CODA", groups)
@@ -101,33 +102,32 @@ def _first_line(text: str) -> str:
     return text.lstrip().partition("\n")[0].strip()[:1000]
 
 
-def _rows(source: Source) -> tuple[list[str], Sequence[int]]:
-    """The lines that are not blank, and their numbers."""
-    rows = decode(source).rstrip().split("\n")
-    if all(map(str.strip, rows)):
-        return rows, range(1, len(rows) + 1)
-    lines = [line for line, row in enumerate(rows, 1) if row.strip()]
-    return [rows[line - 1] for line in lines], lines
+def _rows(source: Source) -> Iterator[Line]:
+    return (row for row in enumerate(read_lines(source), 1) if not row[1].isspace())
+
+
+def _place(source: Source, row: int) -> str:
+    return f"line {next(islice(_rows(source), row, None))[0]}" if row >= 0 else ""
 
 
 def _nodes(index: Source) -> dict[str, slice]:
     """Each node's rows. Together they must cover the chain file, with no gap or overlap."""
     nodes: dict[str, slice] = {}
-    rows, lines = _rows(index)
-    index.check_size(0, len(rows))
     end = 0
-    for row, line in zip(rows, lines, strict=True):
+    for line, row in _rows(index):
         entry = _ENTRY.fullmatch(" ".join(row.split()))
         if not entry or int(entry[2]) != end + 1 or int(entry[3]) <= end:
             raise index.error(
-                f"expected a node's name and its first and last row, starting at {end + 1}. {_AGAIN}",
+                f"expected a node's name, its first row ({end + 1}) and its last. {_AGAIN}",
                 f"line {line}",
             )
         name = entry[1].strip('"')
         if name in nodes:
             raise index.error(f"{name} is listed twice. Monitor each node once.", f"line {line}")
-        nodes[name] = slice(end, end := int(entry[3]))
-    index.check_size(end, 1)
+        nodes[name] = slice(end, int(entry[3]))
+        end = int(entry[3])
+        index.check_size(0, len(nodes))
+    index.check_size(end, 2)
     return nodes
 
 
@@ -135,7 +135,7 @@ def _stored_when(groups: Sequence[VariableGroup]) -> list[str]:
     if len(groups) == 1:
         return []
     spans = [
-        f"{listing(group.names, 3)} at {len(at)} from {at[0]:.0f} to {at[-1]:.0f}"
+        f"{listing(group.names, 4)} ({len(at)} draws, iterations {at[0]:.0f} to {at[-1]:.0f})"
         for group in groups[:12]
         if (at := group.iterations) is not None
     ]

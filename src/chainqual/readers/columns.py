@@ -16,6 +16,12 @@ _ROW_COUNTER = re.compile(r"x|x?1|v1|n|id|index|level0|obs|row(names?|id|num|num
 _VARIABLE = re.compile(r"(parameters?|param|par|variables?|var|node|term)(name)?|name|key")
 _VALUE = re.compile(r"values?")
 _SUMMARY = re.compile(r"rhat|neff|ess(bulk|tail)|mcse(mean)?|mcerror|naivese")
+_CHAIN_IN_NAME = re.compile(r"(x|chain[ .:_]?)?\d+\.\D.*|chain[ .:_]?\d+", re.IGNORECASE)
+_ARVIZ_GROUP = re.compile(
+    r"(warmup_|unconstrained_)?(posterior|prior|sample_stats|log_likelihood|log_prior|predictions)"
+    r"(_predictive|_prior)?"
+)
+_TUPLE_MEMBER = re.compile(r"""'([^']*)'|"([^"]*)"|(?<![\w.])(-?\d[\d.]*)""")
 
 
 @dataclass(frozen=True)
@@ -41,8 +47,9 @@ class Layout:
 
 
 def layout_of(source: Source, cells: Sequence[str]) -> Layout:
-    header = tuple(cell.strip() for cell in cells)
-    source.check_size(0, len(header))
+    source.check_size(0, len(cells))
+    header = tuple(_from_arviz(cell.strip()) for cell in cells)
+    _refuse_chains_side_by_side(source, header)
     if is_summary(header):
         raise source.error(
             "this is a table of summaries, not of draws. Give the draws themselves, "
@@ -90,6 +97,31 @@ def is_summary(header: Sequence[str]) -> bool:
     # In a summary, "chains" and "draws" are counts.
     singular = (name for name in header if not _key(name).endswith("s"))
     return _first(_SUMMARY, header) is not None and not any(map(is_structural, singular))
+
+
+def _from_arviz(name: str) -> str:
+    """ArviZ's to_dataframe names a column by a tuple: its group, its element and their labels."""
+    if not name.startswith("('"):
+        return name
+    members = ["".join(found) for found in _TUPLE_MEMBER.findall(name)] or [name]
+    grouped = len(members) > 1 and _ARVIZ_GROUP.fullmatch(members[0])
+    group, element, *labels = members if grouped else ["posterior", *members]
+    if labels:
+        element = f"{element.partition('[')[0]}[{','.join(labels)}]"
+    if group == "posterior":
+        return element
+    # Two underscores set a column apart from the variables, as in Stan.
+    return f"{element}__" if group == "sample_stats" else f"{group}.{element}__"
+
+
+def _refuse_chains_side_by_side(source: Source, header: Sequence[str]) -> None:
+    """R writes an array with a column for each chain of each variable, such as X2.mu."""
+    names = [name for name in header if name and not is_structural(name)]
+    if len(names) > 1 and all(map(_CHAIN_IN_NAME.fullmatch, names)):
+        raise source.error(
+            "each chain seems to have columns of its own. Stack the chains, with a column named "
+            "chain; in R, write posterior::as_draws_df(x)."
+        )
 
 
 def _describes_draw(name: str) -> bool:

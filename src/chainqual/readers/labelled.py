@@ -10,21 +10,15 @@ from numpy.typing import NDArray
 from chainqual.draws import Draws, SamplerStatistics, Settings, VariableGroup
 from chainqual.readers.arrays import check_shapes, element_names, numeric_array, side_by_side
 from chainqual.readers.source import Source
-from chainqual.readers.variables import NOT_MCMC, fit_from_groups, sampler_statistics, set_aside
+from chainqual.readers.variables import (
+    NOT_MCMC,
+    STATISTICS,
+    fit_from_groups,
+    sampler_statistics,
+    set_aside,
+)
 
 SAMPLE_DIMS = ("chain", "draw")
-STATISTICS = {
-    "diverging": "divergent",  # PyMC's `divergences` is a running count
-    "energy": "energy",
-    "tree_depth": "tree_depth",
-    "depth": "tree_depth",
-    "reached_max_treedepth": "max_depth_hit",
-    "reached_max_tree_depth": "max_depth_hit",
-    "maxdepth_reached": "max_depth_hit",
-    "step_size": "step_size",
-    "acceptance_rate": "acceptance",
-    "mean_tree_accept": "acceptance",
-}
 _FLAGS = ("divergent", "max_depth_hit")
 _SOFTWARE = {"pymc": "PyMC", "pymc3": "PyMC", "numpyro": "NumPyro", "pyro": "Pyro"}
 

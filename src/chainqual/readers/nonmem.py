@@ -8,7 +8,7 @@ import numpy as np
 from chainqual.draws import Draws, Settings, VariableGroup
 from chainqual.readers.combine import drop_rows
 from chainqual.readers.source import Source, listing
-from chainqual.readers.text import decode, parse_spaced_rows
+from chainqual.readers.text import Line, parse_spaced_rows, read_lines
 from chainqual.readers.variables import NOT_MCMC, fit_from_groups
 
 _TITLE = re.compile(r"\s*TABLE NO\.\s*(\d+):?\s*([^:]*)")
@@ -22,8 +22,7 @@ _COMMA = re.compile(r",(?!\d+\))")
 class _Step:
     number: str
     method: str
-    rows: list[str] = field(default_factory=list)  # the column names first
-    lines: list[int] = field(default_factory=list)
+    rows: list[Line] = field(default_factory=list)  # the column names first
 
 
 def is_nonmem(head: str) -> bool:
@@ -31,16 +30,18 @@ def is_nonmem(head: str) -> bool:
 
 
 def read_nonmem(source: Source) -> Draws:
-    steps = _steps(decode(source))
+    steps = _steps(source)
     step = _bayesian_step(source, steps)
-    names, *_ = (row.split() for row in [*step.rows[:1], "ITERATION"])
-    table = parse_spaced_rows(source, step.rows[1:], step.lines[1:], names)
+    if not step.rows:
+        raise source.error("the file is cut off before its column names. Copy it again.")
+    names = step.rows[0][1].split()
+    table = parse_spaced_rows(source, step.rows[1:], names)
     iterations = table[:, 0]
     if _FINAL_ESTIMATES not in iterations:
         raise source.error(
             f"the file is cut off: table {step.number} lacks its closing row of final estimates. "
             "Copy the file again, or wait for the run to finish.",
-            f"line {step.lines[-1]}" if step.lines else "",
+            f"line {step.rows[-1][0]}",
         )
     _check_last_row(source, steps[-1])
     stored = int(np.argmax(iterations == _FINAL_ESTIMATES))
@@ -64,14 +65,13 @@ def read_nonmem(source: Source) -> Draws:
     return replace(draws, settings=settings, notes=tuple(notes), marks_warmup=True)
 
 
-def _steps(text: str) -> list[_Step]:
+def _steps(source: Source) -> list[_Step]:
     steps: list[_Step] = []
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(read_lines(source), 1):
         if title := _TITLE.match(line):
             steps.append(_Step(title[1], title[2].strip()))
         elif steps and line.strip():
-            steps[-1].rows.append(_COMMA.sub(" ", line))
-            steps[-1].lines.append(number)
+            steps[-1].rows.append((number, _COMMA.sub(" ", line.rstrip())))
     return steps
 
 
@@ -90,7 +90,8 @@ def _bayesian_step(source: Source, steps: list[_Step]) -> _Step:
 
 
 def _check_last_row(source: Source, last: _Step) -> None:
-    if not source.content[-1:].isspace() and len(set(map(len, last.rows[-2:]))) > 1:
+    """Columns have a fixed width, so a last row without an end must be as long as the one above."""
+    if not source.content.endswith(b"\n") and len({len(row) for _, row in last.rows[-2:]}) > 1:
         raise source.error(
-            "the file is cut off inside its last row. Copy it again.", f"line {last.lines[-1]}"
+            "the file is cut off inside its last row. Copy it again.", f"line {last.rows[-1][0]}"
         )

@@ -27,7 +27,9 @@ _EXPORTS = {
     "brmsfit": _WITH_SAMPLER.format("fit$fit"),
     "stanreg": _WITH_SAMPLER.format("fit$stanfit"),
     "stanfit": _WITH_SAMPLER.format("fit"),
-    "CmdStanMCMC": 'saveRDS(posterior::bind_draws(fit$draws(), fit$sampler_diagnostics()), "draws.rds")',
+    "CmdStanMCMC": (
+        'saveRDS(posterior::bind_draws(fit$draws(), fit$sampler_diagnostics()), "draws.rds")'
+    ),
     "runjags": 'saveRDS(coda::as.mcmc.list(fit), "draws.rds")',
     "rjags": 'saveRDS(coda::as.mcmc.list(fit$BUGSoutput), "draws.rds")',
     "jagsUI": 'saveRDS(fit$samples, "draws.rds")',
@@ -70,12 +72,15 @@ def _read(source: Source, value: RValue) -> Draws:
         chains = int(value.attribute("nchains", [1])[0])
         group = VariableGroup(names, values.reshape(chains, -1, len(names)))
         return fit_from_groups(source, "R draws_matrix", [group])
+    if axes == 2:
+        names, values = _matrix(source, value)
+        return read_frame(source, pd.DataFrame(values, columns=list(names)), "R matrix")
     if axes == 3 and (value.inherits("draws_array") or _axes_are_named(value)):
         group = VariableGroup(_names(source, value), _numbers(source, value).transpose(1, 0, 2))
         return fit_from_groups(source, "R draws_array", [group])
     if axes == 3:
         raise source.error(f"the array's axes are not named, and are never guessed. {_CONVERT}")
-    kind = value.attribute("class", ["matrix" if axes else "unknown"])[0]
+    kind = value.attribute("class", ["list" if isinstance(value.data, list) else "unknown"])[0]
     raise source.error(f"an object of class {kind} does not say what its chains are. {_CONVERT}")
 
 
@@ -127,7 +132,7 @@ def _chains(
 
 def _mcmc(source: Source, chains: Sequence[RValue]) -> Draws:
     draws = _chains(source, "R mcmc.list", [_matrix(source, chain) for chain in chains])
-    # mcpar is (start, end, thin). coda writes a thin of 1 when it was not told, so that says nothing.
+    # mcpar is (start, end, thin). coda writes a thin of 1 unless told, so that says nothing.
     thin = int(chains[0].attribute("mcpar", [1, 1, 1])[2])
     return replace(draws, settings=Settings(thin=thin if thin > 1 else None))
 

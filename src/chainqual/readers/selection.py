@@ -1,11 +1,10 @@
 """Which files make up the fit: those given, or those in a folder that hold its draws."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from chainqual.errors import DrawsError
@@ -145,6 +144,9 @@ def _claim(head: Head) -> _Claim:
         return _Claim.NOT_MCMC
     if format is formats.CODA and not _is_coda_name(head.path):
         return _Claim.NONE
+    # NONMEM's .grd, .iph and .vpd files have an ITERATION column too; FILE= may name a .txt.
+    if format is formats.NONMEM and head.suffix != ".ext":
+        return _Claim.TABLE if head.suffix in _TABLE_SUFFIXES else _Claim.NONE
     # Word documents are zip files too, and R workspaces are packed as .rds files are.
     if format.suffixes and head.suffix not in format.suffixes:
         return _Claim.NONE
@@ -153,7 +155,7 @@ def _claim(head: Head) -> _Claim:
 
 def _table_claim(head: Head) -> _Claim:
     try:
-        rows = list(islice(filled(split_rows(Source(""), head.text)), HEAD_ROWS))
+        rows = list(islice(filled(split_rows(Source(""), head.text.split("\n"))), HEAD_ROWS))
     except DrawsError:
         return _Claim.NONE
     at = find_header(rows)
@@ -186,10 +188,15 @@ def _check_one_fit(folder: Path, heads: Sequence[Head]) -> None:
 def _is_series(names: Sequence[str]) -> bool:
     """Whether the names differ in one number only, or in one letter after 'chain'."""
     names = [name.lower() for name in names]
-    start = os.path.commonprefix(names)
-    end = os.path.commonprefix([name[len(start) :][::-1] for name in names])
+    start = _shared_start(names)
+    end = _shared_start([name[len(start) :][::-1] for name in names])
     varying = r"\d*|[a-z]" if re.search(r"chain[ _.-]?$", start) else r"\d*"
     return all(re.fullmatch(varying, name[len(start) : len(name) - len(end)]) for name in names)
+
+
+def _shared_start(texts: Sequence[str]) -> str:
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in shared)
 
 
 def _check_count(files: int) -> None:

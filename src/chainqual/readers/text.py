@@ -3,13 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from chainqual.readers.source import Source
+
+Line = tuple[int, str]  # with its number
 
 BLOCK_CELLS = 200_000
 
@@ -27,22 +30,19 @@ _SPELT = re.compile("|".join(f"({pattern})" for pattern in _SPELLINGS), re.IGNOR
 _MEANINGS = tuple(_SPELLINGS.values())
 
 
-def decode(source: Source) -> str:
-    """The file's text, with Unix line ends."""
-    try:
-        text = source.content.decode("utf-8-sig")
-    except UnicodeDecodeError as problem:
-        line = source.content.count(b"\n", 0, problem.start) + 1
-        raise source.error(
-            "the file is not UTF-8 text. Save it as UTF-8 (in Excel, as 'CSV UTF-8').",
-            f"line {line}",
-        ) from None
-    if "\0" in text:
+def read_lines(source: Source) -> Iterator[str]:
+    """The file's lines, each ended by a line feed unless the file stops short of one."""
+    if b"\0" in source.content:
         raise source.error(
             "the file holds null bytes, so it is damaged or not UTF-8 text. "
             "Copy it again, or save it as UTF-8."
         )
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    try:
+        yield from io.TextIOWrapper(io.BytesIO(source.content), "utf-8-sig")
+    except UnicodeDecodeError:
+        raise source.error(
+            "the file is not UTF-8 text. Save it as UTF-8 (in Excel, as 'CSV UTF-8')."
+        ) from None
 
 
 def plain_number(cell: str) -> str | None:
@@ -76,34 +76,23 @@ def parse_cells(
     return _parse(separator.join(plain), separator)
 
 
-def parse_rows(
-    source: Source, rows: Sequence[str], lines: Sequence[int], names: Sequence[str]
-) -> NDArray[np.float64]:
-    """Rows of comma-separated numbers as (row, column). `lines` numbers them for messages."""
-    width = len(names)
-    source.check_size(len(rows), width)
-    for row, line in zip(rows, lines, strict=True):
-        check_width(source, row.count(",") + 1, width, f"line {line}")
-    values = np.empty((len(rows), width))
-    step = BLOCK_CELLS // width + 1
-    for start in range(0, len(rows), step):
-
-        def place_of(cell: int, start: int = start) -> str:
-            return f"line {lines[start + cell // width]}, column {names[cell % width]}"
-
-        block = rows[start : start + step]
-        numbers = parse_cells(source, ",".join(block), len(block) * width, place_of)
-        values[start : start + step] = numbers.reshape(-1, width)
-    return values
+def parse_rows(source: Source, rows: Iterable[Line], names: Sequence[str]) -> NDArray[np.float64]:
+    """Lines of comma-separated numbers as (row, column), a block of text at a time."""
+    width, rows = len(names), iter(rows)
+    blocks, count = [np.empty((0, width))], 0
+    while block := list(islice(rows, BLOCK_CELLS // width + 1)):
+        count += len(block)
+        source.check_size(count, width)
+        blocks.append(_parse_block(source, block, names))
+    return np.concatenate(blocks)
 
 
 def parse_spaced_rows(
-    source: Source, rows: Sequence[str], lines: Sequence[int], names: Sequence[str]
+    source: Source, rows: Iterable[Line], names: Sequence[str]
 ) -> NDArray[np.float64]:
     """As `parse_rows`, where white space parts the numbers."""
-    return parse_rows(
-        source, [",".join(row.replace(",", "?").split()) for row in rows], lines, names
-    )
+    parted = ((line, ",".join(row.replace(",", "?").split())) for line, row in rows)
+    return parse_rows(source, parted, names)
 
 
 def check_width(source: Source, found: int, expected: int, place: str) -> None:
@@ -119,6 +108,19 @@ def check_width(source: Source, found: int, expected: int, place: str) -> None:
             "again; a name or number that holds the separator must be in quotes.",
             place,
         )
+
+
+def _parse_block(source: Source, rows: list[Line], names: Sequence[str]) -> NDArray[np.float64]:
+    width = len(names)
+    for line, row in rows:
+        if row.count(",") + 1 != width:
+            check_width(source, row.count(",") + 1, width, f"line {line}")
+
+    def place_of(cell: int) -> str:
+        return f"line {rows[cell // width][0]}, column {names[cell % width]}"
+
+    cells = ",".join([row for _, row in rows])
+    return parse_cells(source, cells, len(rows) * width, place_of).reshape(-1, width)
 
 
 def _parse(cells: str, separator: str) -> NDArray[np.float64]:

@@ -1,4 +1,4 @@
-"""Named columns of (chain, draw) values as a fit: Stan's sampler columns part from the variables."""
+"""Named columns of (chain, draw) values as a fit, with the sampler's columns set apart."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,13 +13,23 @@ NOT_MCMC = (
     "Convergence diagnostics apply only to Markov chains; give the output of an MCMC run instead."
 )
 
-_STAN_STATISTICS = {
-    "divergent__": "divergent",
-    "n_divergent__": "divergent",
-    "energy__": "energy",
-    "treedepth__": "tree_depth",
-    "stepsize__": "step_size",
-    "accept_stat__": "acceptance",
+# The field of SamplerStatistics for each name of Stan's (less its two underscores) and ArviZ's.
+STATISTICS = {
+    "divergent": "divergent",
+    "n_divergent": "divergent",
+    "diverging": "divergent",  # PyMC's `divergences` is a running count
+    "energy": "energy",
+    "treedepth": "tree_depth",
+    "tree_depth": "tree_depth",
+    "depth": "tree_depth",
+    "reached_max_treedepth": "max_depth_hit",
+    "reached_max_tree_depth": "max_depth_hit",
+    "maxdepth_reached": "max_depth_hit",
+    "stepsize": "step_size",
+    "step_size": "step_size",
+    "accept_stat": "acceptance",
+    "acceptance_rate": "acceptance",
+    "mean_tree_accept": "acceptance",
 }
 _APPROXIMATE = "written by a variational or Laplace approximation"
 _NOT_FROM_MCMC = {
@@ -46,10 +56,10 @@ def fit_from_groups(
     rows = len(stored_iterations(groups))
     labels = labels or [str(chain + 1) for chain in range(len(kept[0].values))]
     statistics = {
-        _STAN_STATISTICS[name.lower()]: group.values[:, :, column].copy()
+        STATISTICS[name[:-2].lower()]: group.values[:, :, column].copy()
         for group in groups
         for column, name in enumerate(group.names)
-        if name.lower() in _STAN_STATISTICS
+        if name.endswith("__") and name[:-2].lower() in STATISTICS
     }
     if any(values.shape[1] != rows for values in statistics.values()):
         raise source.error(
@@ -99,7 +109,7 @@ def stored_iterations(groups: Sequence[VariableGroup]) -> NDArray[np.float64]:
 
 def set_aside(what: str, names: Sequence[str]) -> tuple[str, ...]:
     """The note that accounts for columns or groups that are not variables, if there are any."""
-    return (f"{what} not assessed as variables: {listing(names, 12)}.",) if names else ()
+    return (f"{what} set apart from the variables: {listing(names, 12)}.",) if names else ()
 
 
 def take_columns(values: NDArray[np.float64], columns: Sequence[int]) -> NDArray[np.float64]:
