@@ -23,7 +23,7 @@ from enum import StrEnum
 import numpy as np
 import pytest
 
-_LONGEST_TEXT = 300
+_LONG_TEXT = 300
 
 
 class Source(StrEnum):
@@ -86,8 +86,9 @@ class Record:
         with np.errstate(all="ignore"):
             share = np.abs(observed - expected) / (abs + rel * np.abs(expected))
         worst = np.argmax(np.nan_to_num(share, nan=-1.0) if matches.all() else ~matches)
-        pair = _shown(expected.flat[worst]), _shown(observed.flat[worst])
-        self._check(what, *pair, tolerance, source, matches.all(), observed.size)
+        pair = float(expected.flat[worst]), float(observed.flat[worst])
+        detail = {"values": observed.size, "difference": _difference(*pair, rel, abs)}
+        self._check(what, *map(_shown, pair), tolerance, source, matches.all(), **detail)
 
     def equal(self, what, observed, expected, *, source):
         """Text, counts, truth values and collections of them are the same."""
@@ -99,6 +100,8 @@ class Record:
         """A text holds each of `parts`."""
         __tracebackhide__ = True
         passed = bool(parts) and all(part in observed for part in parts)
+        if passed and len(observed) > _LONG_TEXT:
+            observed = f"found, in a text of {len(observed):,} characters"
         self._check(what, f"holds {_quoted(parts)}", _shown(observed), "exact", source, passed)
 
     def at_most(self, what, observed, limit, *, source):
@@ -150,19 +153,24 @@ class Record:
     def _within(self, what, observed, low, high, expected, source):
         __tracebackhide__ = True
         values = np.asarray(observed, float).ravel()
+        if values.size == 0:
+            self._check(what, expected, "no value", "limit", source, passed=False)
         inside = (values >= float(low)) & (values <= float(high))
         with np.errstate(invalid="ignore"):
             excess = np.fmax(float(low) - values, values - float(high))
         worst = values[np.argmax(excess if inside.all() else ~inside)]
         self._check(what, expected, _shown(worst), "limit", source, inside.all(), values.size)
 
-    def _check(self, what, expected, observed, tolerance, source, passed, values=1):
+    def _check(
+        self, what, expected, observed, tolerance, source, passed, values=1, difference=None
+    ):
         __tracebackhide__ = True
         self.checks.append(
             {
                 "what": what,
                 "expected": expected,
                 "observed": observed,
+                "difference": difference,
                 "tolerance": tolerance,
                 "source": Source(source).value,
                 "values": values,
@@ -178,6 +186,16 @@ def _tolerance(relative, absolute):
     return " + ".join(f"{size:.3g} {kind}" for kind, size in sizes.items() if size) or "exact"
 
 
+def _difference(expected, observed, relative, absolute):
+    """The gap between two finite numbers, in the terms of the tolerance that governs it."""
+    gap = abs(observed - expected)
+    if gap == 0 or not np.isfinite(gap):
+        return None
+    if relative * abs(expected) > absolute:
+        return f"{gap / abs(expected):.2g} relative"
+    return f"{gap:.2g} absolute"
+
+
 def _plain(value):
     """NumPy values and tuples as Python's own numbers and lists, so that == gives one answer."""
     if isinstance(value, np.ndarray | np.generic):
@@ -190,8 +208,7 @@ def _plain(value):
 
 
 def _shown(value):
-    text = _text(_plain(value))
-    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT].rsplit(" ", 1)[0] + " …"
+    return _text(_plain(value))
 
 
 def _text(value):

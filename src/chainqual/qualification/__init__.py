@@ -1,0 +1,1 @@
+"""Runs the validation cases, checks the installation and reports the evidence."""

@@ -1,0 +1,98 @@
+"""One validation run: gathering the evidence, and the conclusion that follows from it."""
+
+import tempfile
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from chainqual import clock, identity
+from chainqual.qualification.cases import Case, read_cases
+from chainqual.qualification.code_coverage import Coverage, read_coverage
+from chainqual.qualification.deviations import Conclusion, Deviation, conclude
+from chainqual.qualification.installation import Installation, check_installation
+from chainqual.qualification.redaction import describe
+from chainqual.qualification.runner import Progress, run_cases
+from chainqual.qualification.system import System, describe_system
+from chainqual.qualification.traceability import Requirement, trace
+from chainqual.report.validation_citation import FORMAT
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Qualification:
+    """A part that could not be determined is None or empty, and a deviation says why."""
+
+    time: datetime
+    version: str
+    build: str | None
+    deviations: tuple[Deviation, ...]
+    system: System | None
+    installation: Installation | None
+    requirements: tuple[Requirement, ...]
+    cases: tuple[Case, ...]
+    coverage: tuple[Coverage, ...]
+
+    @property
+    def status(self) -> Conclusion:
+        return conclude(self.deviations)
+
+    def with_deviation(self, deviation: Deviation) -> "Qualification":
+        return replace(self, deviations=(*self.deviations, deviation))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What validation-results.json holds. Steps, tables and figures are in the report only."""
+        cases = tuple(replace(case, exhibits=()) for case in self.cases)
+        content = asdict(replace(self, cases=cases))
+        for case in content["cases"]:
+            del case["exhibits"]
+            case["family"] = case["family"]["title"]
+        time = f"{self.time:%Y-%m-%dT%H:%M:%SZ}"
+        return {"format": FORMAT, "status": self.status} | content | {"time": time}
+
+
+def qualify(suite: Path, progress: Progress) -> Qualification:
+    """Check this installation and run a suite's cases on it.
+
+    Parameters
+    ----------
+    suite
+        A folder with requirements.toml and cases/.
+    progress
+        Called with the numbers of tests finished and planned, as the first grows.
+    """
+    started = clock.now()
+    deviations: list[Deviation] = []
+
+    def attempt(subject: str, step: Callable[[], T]) -> T | None:
+        # A broken installation is a finding, and the other steps still have evidence to give.
+        try:
+            return step()
+        except Exception as error:
+            description = f"This part of the run could not be completed. {describe(error)}"
+            deviations.append(Deviation(subject, description))
+            return None
+
+    build = attempt("Build hash", identity.build_hash)
+    system = attempt("Libraries", describe_system)
+    installation = attempt("Installation", check_installation)
+    with tempfile.TemporaryDirectory(prefix="chainqual-", ignore_cleanup_errors=True) as folder:
+        scratch = Path(folder).resolve()
+        results = attempt("Cases", lambda: read_cases(run_cases(suite, scratch, progress)))
+        coverage = attempt("Coverage", lambda: read_coverage(scratch))
+    cases = results.cases if results else ()
+    matrix = attempt("Traceability", lambda: trace(suite, cases))
+    parts = installation, system, results, matrix
+    return Qualification(
+        time=started,
+        version=identity.__version__,
+        build=build,
+        deviations=(*(d for part in parts if part for d in part.deviations()), *deviations),
+        system=system,
+        installation=installation,
+        requirements=matrix.requirements if matrix else (),
+        cases=cases,
+        coverage=coverage or (),
+    )

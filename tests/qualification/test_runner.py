@@ -1,0 +1,73 @@
+"""Real child processes."""
+
+import sys
+
+import pytest
+
+from chainqual.qualification import runner
+from chainqual.qualification.cases import read_cases
+from chainqual.resources import PACKAGE
+
+from .suites import PASSING, case, module, write_suite
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "_PROCESSES", 1)
+
+    def run(suite, progress=lambda done, planned: None):
+        (tmp_path / "scratch").mkdir()
+        return read_cases(runner.run_cases(suite, tmp_path / "scratch", progress))
+
+    return run
+
+
+def test_a_case_that_ends_its_process_with_status_0_fails_and_the_rest_are_not_run(run, tmp_path):
+    cases = case(1), case(2, f"{PASSING}\nos._exit(0)"), case(3)
+    results = run(write_suite(tmp_path / "suite", test_a=module(*cases)))
+    assert [each.result for each in results.cases] == ["passed", "failed", "not run"]
+    assert [each.effect for each in results.deviations()] == ["failed", "failed"]
+
+
+def test_the_users_settings_do_not_reach_the_cases(run, tmp_path, monkeypatch):
+    body = f"""
+    import chainqual
+    record.equal("Package", chainqual.__path__ == [{str(PACKAGE)!r}], True, source=Source.INPUT)
+    plugins = [name for name in sys.modules if name in ("xdist", "pytest_cov", "own_plugin")]
+    record.equal("Plugins", plugins, [], source=Source.INPUT)
+    record.equal("Assertions", __debug__, True, source=Source.INPUT)
+    """
+    home = tmp_path / "home"
+    suite = write_suite(home / "suite", test_a=module(case(1, body)))
+    for name in ("conftest.py", "own_plugin.py", "pytest.py", "numpy.py", "chainqual.py"):
+        (home / name).write_text("raise SystemExit('a file of the user was imported')")
+    (home / "pytest.ini").write_text("[pytest]\naddopts = --collect-only\n")
+    (home / ".coveragerc").write_text("not a settings file")
+    monkeypatch.chdir(home)
+    monkeypatch.setattr(sys, "path", ["", str(home), *sys.path])
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-k nothing")
+    monkeypatch.setenv("PYTEST_PLUGINS", "own_plugin")
+    monkeypatch.setenv("PYTHONOPTIMIZE", "1")
+    monkeypatch.setenv("COVERAGE_FILE", str(home / "coverage-data"))
+    monkeypatch.setenv("COVERAGE_PROCESS_START", str(home / ".coveragerc"))
+    before, shown = set(home.rglob("*")), []
+
+    results = run(suite, lambda *counts: shown.append(counts))
+
+    assert [(each.result, each.cause) for each in results.cases] == [("passed", None)]
+    assert set(home.rglob("*")) == before
+    assert shown == [(1, 1)]
+
+
+def test_a_suite_that_cannot_start_says_why(run, tmp_path):
+    suite = write_suite(tmp_path / "suite", test_a=module(case(1)))
+    (suite / "evidence.py").unlink()
+    (deviation,) = run(suite).deviations()
+    assert deviation.effect == "failed"
+    assert "No module named 'suite.evidence'" in deviation.description
+
+
+def test_processes_that_make_no_progress_are_stopped(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "_PATIENCE_SECONDS", 0.2)
+    results = run(write_suite(tmp_path / "suite", test_a=module(case(1, "while True: pass"))))
+    assert {each.effect for each in results.deviations()} == {"failed"}
