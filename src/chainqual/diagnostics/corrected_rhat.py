@@ -12,7 +12,7 @@ from chainqual.diagnostics.moments import centre, rescale, sample_variance
 from chainqual.diagnostics.r_hat import MIN_DRAWS_RHAT, Variances, analyse_variance
 
 UPPER_LEVEL = 0.975
-# Beyond this, F differs from its χ² limit by under 1e-10, and SciPy's F quantile loses digits.
+# Equal variances give infinitely many degrees. From here on, F is within 1e-10 of its χ² limit.
 MANY_DEGREES = 1e11
 
 

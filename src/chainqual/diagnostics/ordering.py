@@ -162,7 +162,8 @@ def _rough_order(rows: Floats) -> Indices:
     keys &= ~column_bits
     keys |= np.arange(count)
     keys.sort()
-    return keys & column_bits
+    keys &= column_bits
+    return keys
 
 
 def _ranked_by(values: Floats, ranking: Ranking) -> Ranking:
