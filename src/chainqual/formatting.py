@@ -33,7 +33,7 @@ def against(value: float | None, limit: float | None = None, decimals: int = 3) 
     """`decimals` places, or as many as the value needs to stand on its own side of `limit`."""
     if value is None or not math.isfinite(value):
         return _not_finite(value)
-    if abs(value) >= 1e9:
+    if abs(value) >= 1e9 and abs(value) > 2 * abs(limit or 0):
         return number(value)
     if limit is not None:
         while _side(round(value, decimals), limit) != _side(value, limit):
@@ -70,7 +70,7 @@ def percent(share: float | None, decimals: int = 0) -> str:
 
 
 def listing(items: Iterable[object], most: int = 5) -> str:
-    """ "a, b and c", or the first `most` and how many more there are."""
+    """The items as in a sentence, or the first `most` and how many more there are."""
     texts = [str(item) for item in items]
     if len(texts) > most + 1:
         texts[most:] = [f"{len(texts) - most:,} more"]

@@ -11,11 +11,25 @@ from chainqual.assessment.findings import Criterion, Finding, Status
 from chainqual.assessment.reading import Pattern
 from chainqual.diagnostics import MIN_DRAWS_ESS
 from chainqual.draws import Settings
-from chainqual.formatting import count, exact, listing, number
+from chainqual.formatting import count, exact, number
 
 _HEADROOM = 1.25  # an ESS is itself an estimate, so aiming at the limit misses half the time
 _REPARAMETERISE = "reparameterise the model (for a hierarchical one, try the non-centred form)"
 
+_UNEQUAL = (
+    "Check that all chains share one model and data set, and look for several modes: for {} they "
+    "differ by more than slow mixing explains."
+)
+_FOR_PATTERN = {
+    Pattern.SEPARATE_REGIONS: (
+        "Look for several modes: each chain of {} is steady, but they are in different places, "
+        "which a longer run is unlikely to cure. If labels can swap, as in a mixture, constrain "
+        "their order."
+    ),
+    Pattern.DRIFT: "Lengthen the warm-up: the draws of {} are still drifting.",
+    Pattern.LOCATION: _UNEQUAL,
+    Pattern.SPREAD: _UNEQUAL,
+}
 _FOR_OBSTACLE = {
     reasons.Obstacle.NON_FINITE: (
         "Find out why some draws are missing or not finite, and correct the model or expression."
@@ -36,16 +50,18 @@ def advise(
     settings: Settings,
 ) -> tuple[str, ...]:
     """Faults first, since a longer run cures none of them."""
-    faults = [
-        *(step for finding in of_run if finding.failed for step in _for_run(finding, settings)),
-        *_for_patterns(details),
-    ]
+    faults = [step for finding in of_run if finding.failed for step in _for_run(finding, settings)]
+    name, pattern = _worst_disagreement(details) or ("", Pattern.AGREEMENT)
+    if pattern in _FOR_PATTERN:
+        faults.insert(0, _FOR_PATTERN[pattern].format(name))
     undefined = [
         _FOR_OBSTACLE[reasons.obstacle(verdict.quantity)]
         for verdict in verdicts
         if any(finding.status is Status.NOT_ASSESSABLE for finding in verdict.findings)
     ]
-    longer = _run_longer(verdicts, details, after_faults=bool(faults))
+    # The ESS of chains in separate regions does not grow with their length.
+    hopeless = pattern is Pattern.SEPARATE_REGIONS
+    longer = () if hopeless else _run_longer(verdicts, details, after_faults=bool(faults))
     return tuple(dict.fromkeys([*faults, *undefined, *longer]))
 
 
@@ -80,41 +96,21 @@ def _for_run(finding: Finding, settings: Settings) -> Iterator[str]:
             yield "Let the plan's criteria apply to at least one continuous quantity."
 
 
-def _for_patterns(details: Sequence[Detail]) -> Iterator[str]:
-    if apart := _showing(details, Pattern.SEPARATE_REGIONS):
-        yield (
-            f"Look for several modes: each chain of {listing(apart, 2)} is steady, but they "
-            "are in different places, which a longer run is unlikely to cure. If labels can "
-            "swap, as in a mixture, constrain their order."
-        )
-    if drifting := _showing(details, Pattern.DRIFT):
-        yield f"Lengthen the warm-up: the draws of {listing(drifting, 2)} are still drifting."
-    if unequal := _showing(details, Pattern.LOCATION, Pattern.SPREAD):
-        yield (
-            f"Check that all chains share one model and data set, and look for several modes: "
-            f"for {listing(unequal, 2)} they differ by more than slow mixing explains."
-        )
-
-
-def _showing(details: Sequence[Detail], *patterns: Pattern) -> list[str]:
-    """The quantities whose R-hat is clearly too high, in one of these ways."""
-    return [
-        detail.quantity.name
+def _worst_disagreement(details: Sequence[Detail]) -> tuple[str, Pattern] | None:
+    """The quantity with the highest clearly failing R-hat. The others often only follow it."""
+    failing = [
+        (finding.observed or 0, detail.quantity.name, detail.reading.pattern)
         for detail in details
-        if any(
-            finding.criterion is Criterion.RHAT and finding.failed and not finding.marginal
-            for finding in detail.verdict.findings
-        )
-        and detail.reading
-        and detail.reading.pattern in patterns
+        for finding in detail.verdict.findings
+        if finding.criterion is Criterion.RHAT and finding.failed and not finding.marginal
+        if detail.reading
     ]
+    return max(failing)[1:] if failing else None
 
 
 def _run_longer(
     verdicts: Sequence[Verdict], details: Sequence[Detail], after_faults: bool
 ) -> Iterator[str]:
-    if _showing(details, Pattern.SEPARATE_REGIONS):
-        return  # the ESS of chains in separate regions does not grow with their length
     needs = [
         (factor, verdict.quantity.draws)
         for verdict in verdicts

@@ -151,7 +151,7 @@ def _agrees(name: str, stated: Value, actual: dict[str, Value]) -> bool:
 
 
 def _is_release(stated: str, software: str, version: Value | None) -> bool:
-    """ "CmdStan 2.39" covers CmdStan 2.39.0, but "2.3" does not."""
+    """Whether the text names this release: 2.39 covers 2.39.0, but 2.3 does not."""
     words, release = _words(stated), _words(f"{software} {version}")
     return len(words) > len(_words(software)) and words == release[: len(words)]
 

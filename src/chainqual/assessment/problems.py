@@ -10,6 +10,7 @@ from chainqual.assessment.ranking import shortfall
 from chainqual.formatting import count, exact, listing
 
 _MOST_NAMED = 3
+_GLOSSES = {"lp__": "the log density (lp__)"}
 _HEADLINES = {
     Criterion.CHAINS: "There is only one chain.",
     Criterion.QUANTITIES: "Nothing was assessed.",
@@ -52,7 +53,8 @@ def describe_problems(
 
 
 def _subjects(findings: Sequence[Finding]) -> str:
-    return listing(dict.fromkeys(finding.subject for finding in findings), _MOST_NAMED)
+    names = dict.fromkeys(finding.subject for finding in findings)
+    return listing((_GLOSSES.get(name, name) for name in names), _MOST_NAMED)
 
 
 def _value_and_limit(finding: Finding) -> tuple[str, str]:

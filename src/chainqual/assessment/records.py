@@ -1,6 +1,5 @@
 """An assessment as plain data: the format of results.json and results.csv."""
 
-import math
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +9,7 @@ from chainqual.assessment.deviations import Setting
 from chainqual.assessment.findings import Finding
 from chainqual.assessment.sampler import ChainSummary
 from chainqual.diagnostics import SUMMARY_COLUMNS
+from chainqual.plain import plain
 
 if TYPE_CHECKING:
     from chainqual.assessment.result import Assessment
@@ -80,7 +80,7 @@ def results(result: "Assessment") -> dict[str, Any]:
             "same_data": result.draws.same_data,
         },
     }
-    return {key: _plain(value) for key, value in record.items()}
+    return {key: plain(value) for key, value in record.items()}
 
 
 def _finding(finding: Finding, kind: str) -> dict[str, Any]:
@@ -140,15 +140,3 @@ def _decision(decision: Decision) -> dict[str, Any]:
 def _setting(setting: Setting) -> dict[str, Any]:
     record = asdict(setting)
     return {"setting": record.pop("name"), **record}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, str):
-        return str(value)
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return value

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import click
 from rich import box
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -27,62 +28,61 @@ _STYLES = {
 
 
 def print_assessment(result: Assessment) -> None:
-    console = _console()
     lengths = sorted({group.values.shape[1] for group in result.draws.groups}, reverse=True)
     dropped = sum(chain.warmup_dropped for chain in result.draws.chains)
-    console.print(
+    _print(
         _text(
             f"{result.draws.format}: {count(len(result.chains), 'chain')} of "
             f"{' or '.join(map(count, lengths))} draws"
             + (f", after dropping {count(dropped, 'row')} of warm-up." if dropped else ".")
         )
     )
-    _print_quantities(console, "Estimand", [d.verdict for d in result.estimands], result.blinded)
+    _print_quantities("Estimand", [d.verdict for d in result.estimands], result.blinded)
     shown = list(result.parameters)
     if len(shown) > MOST_PARAMETERS:
         shown = worst_first(shown, result.run_findings)[:MOST_PARAMETERS]
-    _print_quantities(console, "Parameter", shown, result.blinded)
+    _print_quantities("Parameter", shown, result.blinded)
     if len(shown) < len(result.parameters):
         tally = Counter(verdict.status for verdict in result.parameters)
         counts = listing(f"{count(tally[status])} {status}" for status in Status if tally[status])
-        console.print(f"These are the worst. Parameters: {counts}. --format csv lists them all.")
-    _print_list(console, "Decisions", [("-", _decision(d)) for d in result.decisions])
-    _print_list(console, "The run", [("-", line) for line in _run_checks(result)])
-    console.print()
+        _print(f"These are the worst. Parameters: {counts}. --format csv lists them all.")
+    _print_list("Decisions", [("-", _decision(d)) for d in result.decisions])
+    _print_list("Checks on the run", [("-", line) for line in _run_checks(result)])
+    _print()
     print_verdict(result)
 
 
 def print_verdict(result: Assessment) -> None:
-    console = _console()
     headline = _text(f"Criteria {result.status}.", f"bold {_STYLES[result.status]}")
-    console.print(Text.assemble(headline, f" Judged by {result.basis}."))
+    _print(Text.assemble(headline, f" Judged by {result.basis}."))
     if result.caveat:
         withheld = listing([*result.withheld_estimands, *result.withheld_parameters])
-        console.print(_text(result.caveat + (f" Withheld: {withheld}." if withheld else "")))
+        _print(_text(result.caveat + (f" Withheld: {withheld}." if withheld else "")))
     problems = [
         Text.assemble(_text(problem.headline, "bold"), " ", _text(problem.detail))
         for problem in result.problems
     ]
     steps = [*(f"From the plan: {step}" for step in result.planned_steps), *result.advice]
-    _print_list(console, "Why", [("-", problem) for problem in problems])
-    _print_list(console, "What to do", [(f"{n}.", _text(s)) for n, s in enumerate(steps, 1)])
-    _print_list(console, "Notes", [("-", _text(note.text)) for note in result.notes])
+    _print_list("Why", [("-", problem) for problem in problems])
+    _print_list("What to do", [(f"{n}.", _text(s)) for n, s in enumerate(steps, 1)])
+    _print_list("Notes", [("-", _text(note.text)) for note in result.notes])
 
 
-def _console() -> Console:
+def _print(item: RenderableType = "") -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.width = _PIPE_WIDTH
-    return console
+    with console.capture() as captured:
+        console.print(item)
+    for line in captured.get().splitlines():
+        click.echo(line.rstrip())  # rich pads every line of a table
 
 
 def _text(text: object, style: str = "") -> Text:
     return Text(inert(text), style=style)
 
 
-def _print_quantities(
-    console: Console, heading: str, verdicts: Sequence[Verdict], blinded: bool
-) -> None:
+def _print_quantities(heading: str, verdicts: Sequence[Verdict], blinded: bool) -> None:
     if not verdicts:
         return
     numbers = [*(() if blinded else ("Mean", "SD")), "R-hat", "Bulk ESS", "Tail ESS"]
@@ -107,19 +107,19 @@ def _print_quantities(
             ),
             _text(verdict.status, _STYLES[verdict.status]),
         )
-    console.print()
-    console.print(table)
+    _print()
+    _print(table)
 
 
-def _print_list(console: Console, heading: str, items: Sequence[tuple[str, Text]]) -> None:
+def _print_list(heading: str, items: Sequence[tuple[str, Text]]) -> None:
     if not items:
         return
     grid = Table.grid(Column(justify="right"), Column(overflow="fold"), padding=(0, 1))
     for item in items:
         grid.add_row(*item)
-    console.print()
-    console.print(heading, style="bold")
-    console.print(grid)
+    _print()
+    _print(_text(heading, "bold"))
+    _print(grid)
 
 
 def _decision(decision: Decision) -> Text:

@@ -5,15 +5,16 @@ import io
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
 from typing import Any
+
+from chainqual.plain import plain
 
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
 def to_json(value: object) -> bytes:
     """Strict JSON in UTF-8, at full precision. NaN and infinity, which JSON lacks, become null."""
-    text = json.dumps(_plain(value), indent=2, ensure_ascii=False, allow_nan=False)
+    text = json.dumps(plain(value), indent=2, ensure_ascii=False, allow_nan=False)
     return _encoded(f"{text}\n")
 
 
@@ -24,18 +25,6 @@ def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> byte
     """
     lines = [_line(columns), *(_line([row[column] for column in columns]) for row in rows)]
     return _encoded("".join(lines))
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, date):
-        return value.isoformat().replace("+00:00", "Z")
-    return _plain(value.tolist()) if hasattr(value, "tolist") else value
 
 
 def _line(values: Sequence[object]) -> str:

@@ -1,0 +1,59 @@
+"""Files against the hashes in a manifest."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from chainqual.errors import OutputError
+from chainqual.formatting import listing
+from chainqual.report.manifest import MANIFEST, FileRecord, Manifest
+from chainqual.verification.checks import Check, Outcome
+
+_CHANGED = "its SHA-256 is not the one in the manifest"
+
+
+def sha256_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as problem:
+        raise OutputError(f"{path}: {problem.strerror}. Check the path.") from None
+
+
+def check_outputs(directory: Path, manifest: Manifest) -> Iterator[Check]:
+    for record in manifest.outputs:
+        path = directory / record.name
+        if not path.is_file():
+            yield Check(Outcome.DIFFERS, record.name, "missing")
+        elif sha256_of(path) != record.sha256:
+            yield Check(Outcome.DIFFERS, record.name, _CHANGED)
+        else:
+            yield Check(Outcome.SAME, record.name)
+    listed = {MANIFEST, *(record.name.partition("/")[0] for record in manifest.outputs)}
+    if others := sorted(path.name for path in directory.iterdir() if path.name not in listed):
+        yield Check(Outcome.NOT_CHECKED, listing(others), "in the folder, but not in the manifest")
+
+
+def check_inputs(
+    role: str, given: Sequence[Path], records: Sequence[FileRecord]
+) -> tuple[list[Check], list[Path]]:
+    """The checks, and the given files in the manifest's order. A file is known by its content."""
+    if not given:
+        names = listing(record.name for record in records)
+        return [Check(Outcome.NOT_CHECKED, names, f"{role} input, not given")] if names else [], []
+    hashes = {path: sha256_of(path) for path in given}
+    checks, ordered = [], []
+    for record in records:
+        same = [path for path in hashes if hashes[path] == record.sha256]
+        namesakes = [path for path in hashes if path.name == record.name]
+        if not (same or namesakes):
+            checks.append(Check(Outcome.DIFFERS, record.name, "not among the files given"))
+            continue
+        path = next((path for path in same if path in namesakes), (same or namesakes)[0])
+        del hashes[path]
+        ordered.append(path)
+        renamed = "" if path.name == record.name else f"recorded as {record.name}"
+        outcome, remark = (Outcome.SAME, renamed) if same else (Outcome.DIFFERS, _CHANGED)
+        checks.append(Check(outcome, path.name, remark))
+    checks += [Check(Outcome.DIFFERS, path.name, "not an input of this output") for path in hashes]
+    return checks, [*ordered, *hashes]

@@ -1,0 +1,121 @@
+"""Stored results against recomputed ones.
+
+Another machine or release may round otherwise, so numbers need only agree within a tolerance.
+"""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from chainqual.assessment import Assessment
+from chainqual.assessment.records import FORMAT
+from chainqual.errors import OutputError
+from chainqual.formatting import count
+from chainqual.report.results import results_csv, results_json
+from chainqual.verification.checks import Check, Outcome
+
+TOLERANCE = 1e-8
+# Folding ties the two middle draws, and the last bit of exp() or log() can break the tie either
+# way. That moves R-hat by less than this, divided by the number of draws.
+FOLD_TOLERANCE = 0.25
+
+_MOST_SHOWN = 10
+_WORDING = {"problems", "advice", "notes", "caveat", "reason", "input", "file", "label"}
+_IDENTIFIERS = ("variable", "subject", "criterion", "estimand", "setting", "chain")
+_IN_UNITS = {"mean", "median", "q2.5", "q97.5", "lower", "upper"}
+_CENTRED_ON_ZERO = {"geweke", "pareto_k"}
+
+
+class _Pair(NamedTuple):
+    place: str
+    stored: Any
+    recomputed: Any
+    absolute_tolerance: float
+
+    @property
+    def is_number(self) -> bool:
+        return {type(self.stored), type(self.recomputed)} <= {int, float}
+
+    @property
+    def agrees(self) -> bool:
+        if not self.is_number or type(self.stored) is type(self.recomputed) is int:
+            return bool(self.stored == self.recomputed)
+        tolerance = self.absolute_tolerance
+        return math.isclose(self.stored, self.recomputed, rel_tol=TOLERANCE, abs_tol=tolerance)
+
+
+def check_numbers(name: str, stored: bytes, result: Assessment) -> list[Check]:
+    """`name` is results.json or results.csv."""
+    parse, write = (_read_json, results_json) if name.endswith("json") else (_read_csv, results_csv)
+    try:
+        before = parse(stored)
+    except (ValueError, TypeError, LookupError, csv.Error):
+        return [Check(Outcome.DIFFERS, name, "damaged, so its numbers can't be compared")]
+    fewest_draws = min(group.values[..., 0].size for group in result.draws.groups)
+    pairs = list(_pairs("", before, parse(write(result)), 0, FOLD_TOLERANCE / fewest_draws))
+    different = [pair for pair in pairs if not pair.agrees]
+    if not different:
+        numbers = count(sum(pair.is_number for pair in pairs), "number")
+        identical = all(pair.stored == pair.recomputed for pair in pairs)
+        how = "identical" if identical else f"equal within the tolerance ({TOLERANCE} relative)"
+        return [Check(Outcome.SAME, name, f"{numbers} and every status recomputed: {how}")]
+    checks = [
+        Check(Outcome.DIFFERS, name, f"{place} is {stored!r}, recomputed as {recomputed!r}")
+        for place, stored, recomputed, _ in different[:_MOST_SHOWN]
+    ]
+    if more := different[_MOST_SHOWN:]:
+        checks.append(Check(Outcome.DIFFERS, name, f"and {count(len(more), 'more value')}"))
+    return checks
+
+
+def _read_json(content: bytes) -> Any:
+    results = json.loads(content)
+    if results["format"] > FORMAT:
+        raise OutputError(
+            f"results.json has format {results['format']}, and this release of chainqual reads "
+            f"format {FORMAT}. Upgrade chainqual."
+        )
+    return results
+
+
+def _read_csv(content: bytes) -> Any:
+    rows = csv.DictReader(io.StringIO(content.decode(), newline=""))
+    texts = ("variable", "kind", "status")
+    return [{k: v if k in texts or not v else float(v) for k, v in row.items()} for row in rows]
+
+
+def _pairs(place: str, stored: Any, new: Any, tolerance: float, fold: float) -> Iterator[_Pair]:
+    """Every stored value beside its recomputed one. What only a later release adds is left out."""
+    if isinstance(stored, dict) and isinstance(new, dict):
+        for key in stored:
+            if key not in _WORDING:
+                inner = f"{place}.{key}".removeprefix(".")
+                yield from _pairs(inner, stored[key], new.get(key), _slack(key, new, fold), fold)
+    elif isinstance(stored, list) and isinstance(new, list):
+        if len(stored) != len(new):
+            yield _Pair(f"the length of {place or 'the table'}", len(stored), len(new), 0)
+            return
+        for position, (before, after) in enumerate(zip(stored, new, strict=True), 1):
+            yield from _pairs(
+                f"{place}[{_label(after) or position}]", before, after, tolerance, fold
+            )
+    else:
+        yield _Pair(place, stored, new, tolerance)
+
+
+def _label(item: Any) -> str:
+    known = item if isinstance(item, dict) else {}
+    return " ".join(str(known[key]) for key in _IDENTIFIERS if key in known)
+
+
+def _slack(key: str, row: Mapping[str, Any], fold: float) -> float:
+    """The absolute tolerance, where a relative one would be unfair."""
+    statistic = row.get("criterion") if key == "observed" else key
+    if statistic in ("rhat", "rhat_folded") and row.get("kind") == "estimand":
+        return fold
+    if key in _IN_UNITS:
+        return TOLERANCE * float(row.get("sd") or 0)
+    return TOLERANCE if key in _CENTRED_ON_ZERO else 0

@@ -1,0 +1,32 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from chainqual.plan.functions import FUNCTIONS
+from validation import studies
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, flags=re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_examples_of_plans_and_run_records_are_valid():
+    family, dual, record = blocks("plan.md", "toml")
+    assert [len(e.success) for e in studies.plan(family, dual).estimands] == [1, 1, 1, 3]
+    assert studies.run(record.removeprefix("format = 1")).blinded
+
+
+def test_every_function_is_listed():
+    words = re.findall(r"\w+", (ROOT / "docs" / "plan.md").read_text(encoding="utf-8"))
+    assert set(FUNCTIONS) <= set(words)

@@ -1,0 +1,77 @@
+import ast
+import subprocess
+import sys
+
+import pytest
+
+import chainqual as cq
+from chainqual.resources import PACKAGE
+
+LAYERS = [
+    {"errors", "resources", "formatting", "plain"},
+    {"clock", "identity", "inputs"},
+    {"diagnostics"},
+    {"draws"},
+    {"plan", "readers"},
+    {"assessment", "summaries"},
+    {"report"},
+    {"batch", "demo", "qualification", "verification"},
+    {"cli"},
+    {"__main__", "__init__"},
+]
+LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+SOURCES = sorted(PACKAGE.rglob("*.py"))
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_imports_run_one_way():
+    upward = [
+        f"{path.relative_to(PACKAGE)} imports {name}"
+        for path in SOURCES
+        for own in [path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
+        for name in imports(path)
+        if name.startswith("chainqual.") and own != "cli"
+        if (other := name.split(".")[1]) != own and LEVEL.get(other, len(LAYERS)) >= LEVEL[own]
+    ]
+    assert upward == []
+
+
+def test_the_mathematics_uses_numpy_and_scipy_only():
+    paths = (PACKAGE / "diagnostics").rglob("*.py")
+    used = {name.split(".")[0] for path in paths for name in imports(path)}
+    assert used - sys.stdlib_module_names == {"chainqual", "numpy", "scipy"}
+
+
+def test_one_module_reads_the_clock():
+    calls = (b"datetime.now(", b"time.time(", b".today(", b".utcnow(")
+    readers = [path.name for path in SOURCES if any(call in path.read_bytes() for call in calls)]
+    assert readers == ["clock.py"]
+
+
+@pytest.mark.parametrize(
+    ("code", "absent"),
+    [
+        ("import chainqual.cli", {"numpy", "rich", "pydantic"}),
+        (
+            "from chainqual.cli import main; main(['check', sys.argv[1]], standalone_mode=False)",
+            {"weasyprint", "matplotlib", "pytest", "h5py", "scipy.stats"},
+        ),
+    ],
+)
+def test_heavy_libraries_load_only_when_needed(code, absent):
+    command = [sys.executable, "-c", f"import sys; {code}; print(*sys.modules)", PACKAGE / "demo"]
+    loaded = set(subprocess.check_output(command, text=True, encoding="utf-8").split())
+    assert "chainqual.cli" in loaded
+    assert not loaded & absent
+
+
+def test_every_public_name_loads():
+    assert all(getattr(cq, name) for name in dir(cq))
+    assert not hasattr(cq, "no_such_name")
