@@ -134,7 +134,7 @@ class Record:
         self._check(what, expected, observed, "exact", source, passed)
 
     def step(self, text):
-        """Print one step of the arithmetic. Consecutive steps form a numbered list."""
+        """Print one step of the arithmetic. Consecutive steps form a list."""
         self.exhibits.append({"kind": "step", "text": text})
 
     def table(self, caption, columns, rows):

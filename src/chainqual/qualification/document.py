@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Sequence
@@ -17,6 +18,8 @@ from chainqual.qualification.figures import chains_plot
 from chainqual.qualification.qualify import Qualification
 from chainqual.report.publishing import Document, render
 from chainqual.report.publishing.fonts import require_glyphs
+
+_DECIMAL = re.compile(r"(?<![\w.-])-?\d+(?:\.\d+(?:e[+-]\d+)?|e[+-]\d+)(?![\w.-])")
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,23 @@ def validation_report(result: Qualification, suite: Path) -> Document:
         title="Validation report",
         protocol=f"chainqual {result.version}",
         style=HouseStyle(),
-        filters={"legible": legible, "plot": chains_plot, "runs_of_a_kind": _runs_of_a_kind},
+        filters={
+            "legible": legible,
+            "plot": chains_plot,
+            "rounded": rounded,
+            "runs_of_a_kind": _runs_of_a_kind,
+        },
     )
+
+
+def rounded(text: str, digits: int) -> str:
+    """The text with each long decimal number in it cut to `digits` significant digits."""
+
+    def shorten(number: re.Match[str]) -> str:
+        short = f"{float(number[0]):.{digits}g}" if len(number[0]) > digits else number[0]
+        return short.replace("-", "−")
+
+    return _DECIMAL.sub(shorten, text)
 
 
 def legible(text: str) -> str:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _BINS = 20
-_ROW_MM, _MARGINS_MM = 11, 17
+_ROW_MM, _MARGINS_MM = 13, 17
 
 
 def chains_plot(chains: Sequence[Sequence[float]]) -> Plot:
@@ -34,9 +34,10 @@ def _draw(chains: NDArray[np.float64], figure: "Figure") -> None:
         trace.plot(np.arange(1, length + 1), chains[index], color=colour, linewidth=0.4)
         trace.locator_params(axis="y", nbins=2)
         trace.text(-0.245, 0.5, f"Chain {index + 1}", transform=trace.transAxes, va="center")
-        ranks.stairs(*np.histogram(percentiles[index], _BINS, (0, 100)), color=colour, fill=True)
+        histogram = np.histogram(percentiles[index], _BINS, (0, 100))
+        ranks.stairs(*histogram, color=colour, alpha=0.55, fill=True)
         ranks.axhline(length / _BINS, color="black", linestyle="--", linewidth=0.5)
     rows[0, 0].set_title("Trace")
-    rows[0, 1].set_title("Ranks (dashed: an even share)")
+    rows[0, 1].set_title("Ranks (dashed: even share)")
     rows[-1, 0].set(xlabel="Draw", xlim=(0, length))
     rows[-1, 1].set(xlabel="Percentile of all draws", xlim=(0, 100), xticks=(0, 50, 100), yticks=())
