@@ -93,8 +93,8 @@ def sweep(record, what, statistics, names, *, rel=TOLERANCE, source=Source.POSTE
             theirs.extend(expected[given])
             inputs.extend([name] * given.sum())
     with np.errstate(all="ignore"):
-        error = np.abs(np.divide(ours, theirs) - 1)
-    worst = inputs[np.argmax(np.where(np.equal(ours, theirs), 0, error))]
+        share_of_tolerance = np.abs(np.subtract(ours, theirs)) / (rel * np.abs(theirs))
+    worst = inputs[np.argmax(np.where(np.equal(ours, theirs), 0, share_of_tolerance))]
     record.close(f"{what} (worst: {worst})", ours, theirs, rel=rel, source=source)
 
 

@@ -52,6 +52,7 @@ def test_contents(record):
         "Text": (DRAWS.astype(str), "real numbers"),
         "Complex": (DRAWS + 1j, "real numbers", "complex128"),
         "Masked": (np.ma.masked_greater(DRAWS, 2), "masked"),
+        "A list of masked chains": (list(np.ma.masked_greater(DRAWS, 2)), "masked"),
     }
     for what, (x, *message) in mistakes.items():
         with record.refused(what, cq.DrawsError, *message):
@@ -71,8 +72,8 @@ def test_methods_and_probabilities(record):
         cq.mcse(DRAWS, method="bulk")
     with record.refused("prob for a mean", cq.DrawsError, "'quantile' only", "'mean'"):
         cq.mcse(DRAWS, prob=0.5)
-    for prob in (None, 1.5, nan):
-        with record.refused(f"ESS of quantile {prob}", cq.DrawsError, "0 to 1", str(prob)):
+    for prob in (None, 1.5, nan, [0.5]):
+        with record.refused(f"ESS with prob={prob}", cq.DrawsError, "0 to 1", str(prob)):
             cq.ess(DRAWS, method="quantile", prob=prob)
     with record.refused("Quantile −0.1", cq.DrawsError, "0 to 1", "-0.1"):
         diagnostics.quantile(DRAWS, [0.5, -0.1])
@@ -85,8 +86,8 @@ def test_counts(record, monkeypatch):
     Objective: each must be a whole number within its range.
     Input: the same draws, with the option named.
     """
-    for size in (0, 2.5):
-        with record.refused(f"Batches of {size}", cq.DrawsError, "batch_size", f"is {size}"):
+    for size in (0, 2.5, True):
+        with record.refused(f"batch_size={size}", cq.DrawsError, "batch_size", f"is {size}"):
             cq.stable_rhat(DRAWS, batch_size=size)
     with record.refused("Batches of 51 in one chain", cq.DrawsError, "51", "two batches", "100"):
         cq.stable_rhat(DRAWS[:1], batch_size=51)

@@ -70,7 +70,7 @@ def test_agreement(record):
 def test_offset(record):
     """Departure from coda: a large offset.
 
-    Objective: adding a constant leaves Gelman–Rubin as it was, where coda loses every digit.
+    Objective: adding a constant leaves Gelman–Rubin as it was, while coda's value changes.
     Input: 4 AR(0.9) chains of 1,000 draws, plus 10⁹, which rounds them to about seven places.
     """
     x = r.draws("autocorrelated") + 1e9

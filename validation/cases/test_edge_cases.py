@@ -13,7 +13,7 @@ import chainqual as cq
 from chainqual import diagnostics
 
 from .. import comparison as c
-from .. import inputs, r, reference
+from .. import inputs, r, reference, studies
 from ..evidence import Family, Source
 from ..reference import mixing
 
@@ -22,8 +22,8 @@ SPECIFIED = {"source": Source.SPECIFICATION}
 HEALTHY = inputs.normal(1, (4, 501))
 
 
-def assess(x):
-    return cq.assess(cq.read_draws({"x": x}))
+def assess(x, *plan):
+    return cq.assess(cq.read_draws({"x": x}), studies.plan(*plan))
 
 
 def reasons(assessment):
@@ -80,6 +80,8 @@ def test_constant(record):
     expected = [0.1, 0.1, 0, 0, 0, 0]
     record.equal("Mean, 2.5% quantile, SD, W, B, V", summaries, expected, source=Source.CLOSED_FORM)
     record.equal("Status", assess(x).status, "not assessable", **SPECIFIED)
+    (declared,) = assess(x, "[parameters]", 'constant = ["x"]').parameters
+    record.equal("Its status if declared constant", declared.status, "not applicable", **SPECIFIED)
 
     x = np.where(inputs.bernoulli(2, x.shape, 0.3), np.nextafter(0.1, 1), 0.1)
     statistics = [*c.RHATS, *c.ESSES, *c.MCSES]
@@ -166,7 +168,7 @@ def test_short_chains(record):
     """Chains too short to assess.
 
     Objective: R-hat needs 4 draws a chain, and ESS and MCSE need 12. Below 12, posterior's ESS
-    is S/2 whatever the draws.
+    ignores the draws.
     Input: 2 normal chains of 3, 4, 11 and 12 draws; a single draw.
     """
     x = HEALTHY[:2]
@@ -199,6 +201,9 @@ def test_one_chain(record):
     undefined = [c.CLASSIC.observe(x), parts.between, parts.pooled, parts.ratio]
     record.close("Classic R-hat, B, V and V/W", undefined, nan, **SPECIFIED)
     record.equal("Status", assess(x).status, "not assessable", **SPECIFIED)
+    record.equal(
+        "Status if planned", assess(x, "[sampling]", "chains = 1").status, "met", **SPECIFIED
+    )
 
 
 @family.oq(8, "DIA-04", "DIA-08")

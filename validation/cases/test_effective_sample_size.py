@@ -106,7 +106,7 @@ def test_coverage(record):
     """Coverage of intervals made from the MCSE.
 
     Objective: an estimate ± 1.96 MCSE holds the true value in about 95% of runs. The limits
-    allow three standard errors of the simulation, which is 2 points, and 1 point more for the
+    allow three standard errors of the simulation, which is 2 points, and 1 more below for the
     quantiles, whose MCSE rests on two draws.
     Input: 1,000 runs of 4 standard normal AR(0.5) chains of 500 draws.
     """

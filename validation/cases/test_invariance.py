@@ -91,7 +91,8 @@ def test_types_and_layouts(record):
     forms = {
         "Boolean": [x > 0],
         "Integers of 8 and 64 bits": [counts.astype(np.uint8), counts.astype(np.int64)],
-        "Single precision, big-endian and lists": [x.astype("f4"), x.astype(">f8"), x.tolist()],
+        "Single precision and big-endian": [x.astype("f4"), x.astype(">f8")],
+        "Lists, objects and an empty mask": [x.tolist(), x.astype(object), np.ma.array(x)],
         "Column-major, strided and reversed": [
             np.asfortranarray(x),
             np.repeat(x, 2, axis=1)[:, ::2],
@@ -140,7 +141,7 @@ def test_blocks_and_threads(record, monkeypatch):
         monkeypatch.setenv("CHAINQUAL_THREADS", threads)
         tables[threads] = np.vstack([*diagnostics.summarise(x).values(), cq.rhat(x), cq.geweke(x)])
     record.close("Three threads against one", tables["3"], tables["1"], **IDENTICAL)
-    monkeypatch.delenv("CHAINQUAL_THREADS")
+    monkeypatch.setenv("CHAINQUAL_THREADS", "")
     some = x[..., ::97]
     apart = np.vstack([*diagnostics.summarise(some).values(), cq.rhat(some), cq.geweke(some)])
     record.close("Every 97th variable without the others", tables["3"][:, ::97], apart, **SAME)

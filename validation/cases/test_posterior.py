@@ -1,7 +1,7 @@
 """Agreement with R's posterior package.
 
 The stored inputs include independent, autocorrelated, antithetic, heavy-tailed, unmixed, drifting,
-tied and 0/1 draws, in 1 to 8 chains of 12 to 1,000. Thirty-nine are 40 draws long or less, where
+tied and 0/1 draws, in 1 to 8 chains of 11 to 1,000. Forty are 40 draws long or less, where
 programs differ most. Each check covers every input for which posterior gives a value, and names
 the one that agrees least.
 """
@@ -31,7 +31,7 @@ def test_ess(record):
     """Effective sample size on every stored input.
 
     Objective: each form equals posterior's to ten digits.
-    Input: the stored inputs; quantiles at 0%, 2.5%, 50%, 97.5% and 100%.
+    Input: the stored inputs of 12 draws or more; quantiles at 0%, 2.5%, 50%, 97.5% and 100%.
     """
     for statistic in c.ESSES:
         c.sweep(record, statistic.label, [statistic], NAMES)
@@ -43,7 +43,7 @@ def test_mcse(record):
     """Monte Carlo standard error on every stored input.
 
     Objective: each form equals posterior's to ten digits.
-    Input: the stored inputs; quantiles at 0%, 2.5%, 50%, 97.5% and 100%.
+    Input: the stored inputs of 12 draws or more; quantiles at 0%, 2.5%, 50%, 97.5% and 100%.
     """
     for statistic in c.MCSES:
         c.sweep(record, statistic.label, [statistic], NAMES)

@@ -49,12 +49,14 @@ def test_definition(record):
 
     Objective: both values equal their definitions, with remainders, small batches, and the
     fallback to T(b) where the combined estimate is not positive.
-    Input: stored inputs of 25 to 1,000 draws a chain, with default and chosen batch sizes.
+    Input: stored inputs of 11 to 1,000 draws a chain, with default and chosen batch sizes; then
+    frozen and very short chains.
     """
     groups = {
         "Default batch size": [("autocorrelated", None), ("one chain", None), ("unmixed", None)],
-        "Short chains": [(f"AR(0.2) of {n}", None) for n in (12, 16, 25, 40)],
+        "Short chains": [(n, None) for n in ("11 draws", "AR(0.2) of 12", "AR(0.2) of 40")],
         "Batches of 1, 5, 6, 7 and 23": [("eight chains", b) for b in (1, 5, 6, 7, 23)],
+        "The largest batches allowed": [("one chain", 250), ("226 draws", 113)],
         "Combined estimate negative": [("alternating", 10)],
     }
     for what, runs in groups.items():
@@ -64,7 +66,10 @@ def test_definition(record):
 
     frozen = np.repeat([[0.1], [0.7]], 100, axis=1)
     record.close("R-hat of chains frozen apart", stable(frozen)[0], inf, **SPECIFIED)
-    record.close("Chains of 3 draws", stable(inputs.normal(1, (2, 3))), nan, **SPECIFIED)
+    x = inputs.normal(1, (2, 4))
+    expected = reference.stable_rhat(x)
+    record.close("Chains of 4 draws", stable(x), expected, rel=TOLERANCE, source=Source.REFERENCE)
+    record.close("Chains of 3 draws", stable(x[:, :3]), nan, **SPECIFIED)
 
 
 @family.pq(3, "SUP-02", "DIA-11")
