@@ -15,7 +15,7 @@ from typing import Any
 from chainqual import clock, identity
 from chainqual.errors import OutputError
 from chainqual.inputs import InputFile, read_input
-from chainqual.report.output import UNFINISHED, is_plain_name, write_outputs
+from chainqual.report.output import UNFINISHED, check_outputs, is_plain_name, write_outputs
 from chainqual.report.serialise import to_json
 
 MANIFEST = "manifest.json"
@@ -57,6 +57,28 @@ class Manifest:
         return _sha256(blank).encode().join(blank.rsplit(_ZEROS.encode(), 1))
 
 
+def check_folder(
+    directory: Path,
+    names: Iterable[str],
+    *,
+    command: str,
+    overwrite: bool,
+    inputs: Iterable[Path] = (),
+) -> None:
+    """Raise, before any work is done, the refusal that `write_with_manifest` would end in.
+
+    Another command's manifest is never replaced, as its documents could no longer be verified.
+    """
+    names, inputs = [*names, MANIFEST], list(inputs)
+    check_outputs(directory, names, overwrite=True, inputs=inputs)
+    if (owner := _command_that_wrote(directory)) not in (None, command):
+        raise OutputError(
+            f"{directory}: this folder holds the output of `chainqual {owner}`, and a folder has "
+            "one manifest. Choose another output folder."
+        )
+    check_outputs(directory, names, overwrite=overwrite, inputs=inputs)
+
+
 def write_with_manifest(
     directory: Path,
     files: Mapping[str, bytes],
@@ -78,6 +100,8 @@ def write_with_manifest(
         Each file that was read, with a role such as "draws", "plan", "run" or "font".
     """
     inputs = list(inputs)
+    paths = [file.path for _, file in inputs]
+    check_folder(directory, files, command=command, overwrite=overwrite, inputs=paths)
     manifest = Manifest(
         command,
         clock.now(),
@@ -87,12 +111,8 @@ def write_with_manifest(
         tuple(FileRecord(file.name, role, file.sha256, file.size) for role, file in inputs),
         tuple(_output_record(name, content) for name, content in files.items()),
     )
-    return write_outputs(
-        directory,
-        {**files, MANIFEST: manifest.to_bytes()},
-        overwrite=overwrite,
-        inputs=[file.path for _, file in inputs],
-    )
+    files = {**files, MANIFEST: manifest.to_bytes()}
+    return write_outputs(directory, files, overwrite=overwrite, inputs=paths)
 
 
 def read_manifest(directory: Path) -> Manifest:
@@ -119,6 +139,13 @@ def read_manifest(directory: Path) -> Manifest:
             f"{path}: the file has been changed or damaged since it was written. "
             "Restore it from a copy, or run the command again."
         ) from None
+
+
+def _command_that_wrote(directory: Path) -> str | None:
+    try:
+        return read_manifest(directory).command
+    except OutputError:
+        return None
 
 
 def _parse(content: bytes, path: Path) -> Manifest:

@@ -1,5 +1,6 @@
 """One call from a template to a document, which gives the bytes of a PDF and of a Word file."""
 
+import copy
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -44,7 +45,7 @@ class Document:
     def text(self) -> str:
         """The words of the body, with single spaces between them."""
         blocks = "|".join(f"//{tag}" for tag in ("p", "li", "th", "td", "br", "caption"))
-        body = self.body.__deepcopy__({})
+        body = copy.deepcopy(self.body)
         for element in body.xpath(f"/body/*|//figcaption|{blocks}"):
             element.tail = f" {element.tail or ''}"
         return " ".join(body.text_content().split())
@@ -63,7 +64,12 @@ class Document:
 
     def docx(self) -> bytes:
         """The document as a Word file."""
-        raise NotImplementedError
+        from chainqual.report.publishing.drawing import house_style
+        from chainqual.report.publishing.word import write_docx
+
+        drawings, families = self._drawings, [font.family for font in self.extra_fonts]
+        with self._font_files() as files, house_style(files):
+            return write_docx(self.body, self.page, drawings, families, self.created)
 
     @cached_property
     def _drawings(self) -> list["Drawing"]:
@@ -126,9 +132,8 @@ def render(
     body = build_structure(html, _one_line(number or ""))
     for table in body.iter("table"):
         lay_out_table(table)
-    running = [
-        _one_line(text) for text in (protocol, f"{number or ''} {title}", style.sponsor or "")
-    ]
+    heading = f"Appendix {number}: {title}" if number else title
+    running = [_one_line(text) for text in (protocol, heading, style.sponsor or "")]
     require_glyphs("".join([*running, body.text_content()]), extra_fonts)
     return Document(body, design_page(style, *running), pictures, extra_fonts, clock.now())
 

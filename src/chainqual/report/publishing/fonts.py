@@ -57,6 +57,11 @@ def read_font(path: Path) -> ExtraFont:
         raise OutputError(f"{path.name}: the font's licence forbids embedding it. {_REMEDY}")
     if font.flavor or any(table in font for table in _PICTURE_TABLES):
         raise OutputError(f"{path.name}: a web or colour font cannot be embedded. {_REMEDY}")
+    if "fvar" in font:
+        raise OutputError(
+            f"{path.name}: a variable font cannot be embedded whole. "
+            "Name one of its static files, such as the regular weight, in the plan's [style] fonts."
+        )
     return ExtraFont(source, family, content, characters)
 
 

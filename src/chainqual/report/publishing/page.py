@@ -18,7 +18,7 @@ RUNNING_GAP = 16
 _PAPER_MM = {"letter": (215.9, 279.4), "a4": (210.0, 297.0)}
 # The same on both papers, so that a page number means the same in both.
 _INK_HEIGHT = 256 * MM
-_MOST_RUNNING_LINES = 4
+_MOST_RUNNING_LINES = 6
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,6 @@ def _running_height(text: str) -> float:
     lines = 1 if halves < 0.95 else ceil(1.6 * halves)
     if lines > _MOST_RUNNING_LINES:
         raise OutputError(
-            f"{text[:40]!r}… is too long for the header or footer of a page. Shorten it in the plan."
+            f"{text[:40]!r}… is too long for a page's header or footer. Shorten it in the plan."
         )
     return lines * RUNNING_LEADING + RUNNING_GAP

@@ -5,13 +5,13 @@ Shapes bypass WeasyPrint because its SVG reader lays out every letter and point 
 
 import copy
 import io
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import pikepdf
+from fontTools.ttLib import TTFont
 from lxml.html import HtmlElement, tostring
 from lxml.html import builder as E
 from markupsafe import Markup
@@ -23,7 +23,14 @@ from chainqual.report.publishing.templating import fill_layout
 from chainqual.report.publishing.vector import as_form
 
 _POINTS_PER_PIXEL = 0.75
-_SUBSET_TAG = re.compile(r"^/[A-Z]{6}\+")
+_CMAP = (
+    "/CIDInit /ProcSet findresource begin 12 dict begin begincmap\n"
+    "/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def\n"
+    "/CMapName /Adobe-Identity-UCS def /CMapType 2 def\n"
+    "1 begincodespacerange <0000> <ffff> endcodespacerange\n"
+    "{}endcmap CMapName currentdict /CMap defineresource pop end end"
+)
+_WORD_JOINER = "\u2060"  # for a glyph whose letters belong to the glyph beside it
 
 
 def write_pdf(
@@ -49,7 +56,7 @@ def write_pdf(
         typeset = layout.write_pdf(pdf_variant="pdf/a-2u", full_fonts=True, uncompressed_pdf=True)
     with pikepdf.open(io.BytesIO(typeset)) as pdf:
         _add_shapes(pdf, layout.pages, drawings)
-        _drop_subset_tags(pdf)
+        _finish_fonts(pdf, layout.fonts.values())
         pdf.Root.PageMode = Name.UseOutlines
         finished = io.BytesIO()
         pdf.save(finished, linearize=True, deterministic_id=True, fix_metadata_version=False)
@@ -115,9 +122,25 @@ def _add_shapes(pdf: pikepdf.Pdf, laid_out: Sequence[Any], drawings: Sequence[Dr
             sheet.contents_add(f"q 1 0 0 1 {x:.3f} {y:.3f} cm {name} Do Q\n".encode(), prepend=True)
 
 
-def _drop_subset_tags(pdf: pikepdf.Pdf) -> None:
-    """WeasyPrint names even a whole font as a subset, and checkers go by the name."""
-    for _, font in pdf.pages[0].Resources.Font.items():
-        name = Name(_SUBSET_TAG.sub("/", str(font.BaseFont)))
-        descendant = font.DescendantFonts[0]
-        font.BaseFont = descendant.BaseFont = descendant.FontDescriptor.FontName = name
+def _finish_fonts(pdf: pikepdf.Pdf, used: Iterable[Any]) -> None:
+    """Give each font its own name, and map its glyphs to the text that they stood for.
+
+    WeasyPrint tags even a whole font as a subset, and checkers go by the tag. Its map for a
+    whole font misses joined letters, and takes common Chinese characters for radicals.
+    """
+    for font in used:
+        entry = pdf.pages[0].Resources.Font[f"/{font.hash}"]
+        name = Name(f"/{TTFont(io.BytesIO(font.file_content))['name'].getDebugName(6)}")
+        descendant = entry.DescendantFonts[0]
+        entry.BaseFont = descendant.BaseFont = descendant.FontDescriptor.FontName = name
+        entry.ToUnicode.write(_unicode_map(font.to_unicode).encode())
+
+
+def _unicode_map(texts: Mapping[int, str]) -> str:
+    return _CMAP.format(
+        "".join(
+            f"1 beginbfchar <{glyph:04x}> <{(text or _WORD_JOINER).encode('utf-16-be').hex()}> "
+            "endbfchar\n"
+            for glyph, text in sorted(texts.items())
+        )
+    )

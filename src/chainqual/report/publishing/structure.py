@@ -11,6 +11,7 @@ from lxml.html import builder as E
 HEADINGS = ("h1", "h2", "h3")
 _INLINE = {"strong", "em", "sub", "sup", "code", "br", "a", "span", "img"}
 _BLOCKS = {*HEADINGS, "p", "ul", "ol", "table", "figure", "aside", "nav"}
+_LINES = (*HEADINGS, "p", "li", "th", "td", "caption", "figcaption")
 # What each element may hold. This is all that the Word writer has to understand.
 _CHILDREN = {
     "body": _BLOCKS,
@@ -43,6 +44,7 @@ def build_structure(html: str, prefix: str | None) -> HtmlElement:
     """The <body> of a filled template, numbered and linked. ValueError is the template's fault."""
     body = fragment_fromstring(_SPACE.sub(" ", html), create_parent="body")
     _check_vocabulary(body)
+    _trim_spaces(body)
     _rename_targets(body)
     entries = list(_number(body, f"{prefix}-" if prefix else ""))
     _fill_references(body, entries)
@@ -68,15 +70,28 @@ def _check_vocabulary(body: HtmlElement) -> None:
             raise ValueError(f"<{element.tag}> cannot have the attribute {min(unknown)}")
 
 
+def _trim_spaces(body: HtmlElement) -> None:
+    """Drop the spaces at the ends of lines, which HTML ignores but Word would print."""
+    for element in body.iter(*_LINES):
+        element.text = (element.text or "").lstrip(" ")
+        if len(element):
+            element[-1].tail = (element[-1].tail or "").rstrip(" ")
+        else:
+            element.text = element.text.rstrip(" ")
+    for line_break in body.iter("br"):
+        line_break.tail = (line_break.tail or "").lstrip(" ")
+
+
 def _rename_targets(body: HtmlElement) -> None:
     """Move each id, which may hold a user's text, aside for a name that PDF and Word accept."""
     targets: dict[str, str] = {}
     for position, element in enumerate(body.iter(*HEADINGS, "table", "figure", "p", "aside")):
         target = f"_Ref{position}"
-        if (name := element.get("id")) is not None:
-            if targets.setdefault(f"#{name}", target) != target:
-                raise ValueError(f"the id {name!r} is used twice")
-        element.set("data-target", target)
+        name = element.get("id")
+        if name is not None and targets.setdefault(f"#{name}", target) != target:
+            raise ValueError(f"the id {name!r} is used twice")
+        if name is not None or element.tag not in ("p", "aside"):
+            element.set("data-target", target)
     for link in body.iter("a"):
         if link.get("href") not in targets:
             raise ValueError(f"the reference {link.get('href')!r} leads nowhere")
@@ -134,7 +149,8 @@ def _fill_references(body: HtmlElement, entries: list[_Entry]) -> None:
             raise ValueError("a reference needs a section, a figure or a table with a caption")
         name = f"Section {entry.number}" if entry.kind == "Section" else entry.number
         link.text = name if entry.number else f"“{entry.text}”"
-        link.classes.add("reference" if entry.number else "named")
+        if entry.kind != "Section":
+            link.classes.add("exhibit-reference")
 
 
 def _contents(entries: list[_Entry]) -> Iterator[HtmlElement]:

@@ -22,7 +22,7 @@ _LONG_WORD = 110  # wider than any number, so that only names are ever broken
 _SHORT_LINE = 130
 _KEY_WIDTH = 0.3 * TEXT_WIDTH
 _ROWS_KEPT_TOGETHER = 8
-_NUMBER = re.compile(r"([−+-]?[\d,]+)(\.\d+)?")
+_NUMBER = re.compile(r"([−+-]?[\d,]+)((?:\.\d+)?(?:e[−-]?\d+|%)?)")
 
 
 @dataclass
@@ -31,6 +31,7 @@ class _Column:
     word: float = 0
     body_line: float = 0
     line: float = 0
+    heads: list[HtmlElement] = field(default_factory=list)
     cells: list[HtmlElement] = field(default_factory=list)
 
 
@@ -43,7 +44,7 @@ def lay_out_table(table: HtmlElement) -> None:
     widths = [_KEY_WIDTH, TEXT_WIDTH - _KEY_WIDTH] if facts else _share_width(columns)
     for column, width in zip(columns, widths, strict=True):
         if column.numeric:
-            _align_numbers(column.cells, width - _SLACK)
+            _align_numbers(column, width)
     group = E.COLGROUP(*(E.COL({"data-width": f"{width:.2f}"}) for width in widths))
     table.insert(len(table.findall("caption")), group)
     rows = table.findall("tbody/tr")
@@ -82,6 +83,7 @@ def _add_cell(column: _Column, cell: HtmlElement, in_head: bool) -> None:
     column.line = max(column.line, max(lines) + _SLACK)
     if in_head:
         column.numeric |= has_class(cell, "num")
+        column.heads.append(cell)
     else:
         column.body_line = max(column.body_line, max(lines) + _SLACK)
         column.cells.append(cell)
@@ -124,16 +126,28 @@ def _smallest_first(widths: list[float], wanted: list[float]) -> list[float]:
     return widths
 
 
-def _align_numbers(cells: list[HtmlElement], room: float) -> None:
-    """Align on the right, and on the decimal point too where the column has room for that."""
-    parts = {}
-    for cell in cells:
+def _align_numbers(column: _Column, width: float) -> None:
+    """Align on the right, and on the decimal point too where the column has room for that.
+
+    Half of any spare width goes to the right, to part the numbers from the next column's text.
+    """
+    parts = _split_at_point(column.cells)
+    whole, fraction = (max((part[side] for part in parts.values()), default=0) for side in (0, 1))
+    if whole + fraction + _SLACK > width:
+        parts, whole, fraction = {}, 0, 0
+    margin = max(width - max(column.line, whole + fraction + _SLACK), 0) / 2
+    for cell in column.heads + column.cells:
         cell.classes.add("num")
-        if number := _NUMBER.fullmatch(cell.text_content().strip()):
-            parts[cell] = [text_width(part, TABLE_SIZE) for part in number.groups("")]
-    whole = max((whole for whole, _ in parts.values()), default=0)
-    fraction = max((fraction for _, fraction in parts.values()), default=0)
-    if whole + fraction <= room:
-        for cell, (_, own) in parts.items():
-            if own < fraction:
-                cell.set("data-indent", f"{fraction - own:.2f}")
+        indent = margin + (fraction - parts[cell][1] if cell in parts else 0)
+        if indent > 0.1:
+            cell.set("data-indent", f"{indent:.1f}")
+
+
+def _split_at_point(cells: list[HtmlElement]) -> dict[HtmlElement, list[float]]:
+    """The widths before and from the decimal point, of each cell that is one number."""
+    numbers = {cell: _NUMBER.fullmatch(cell.text_content()) for cell in cells}
+    return {
+        cell: [text_width(part, TABLE_SIZE) for part in number.groups("")]
+        for cell, number in numbers.items()
+        if number
+    }

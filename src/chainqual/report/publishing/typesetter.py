@@ -1,4 +1,4 @@
-"""WeasyPrint, shut off from the system's fonts, from every URL and from carrying on after a fault."""
+"""WeasyPrint, kept from the system's fonts, from every URL and from passing over a fault."""
 
 import io
 import logging
