@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import chainqual as cq
 from chainqual.plan.functions import FUNCTIONS
 from validation import studies
 
@@ -30,3 +31,16 @@ def test_the_examples_of_plans_and_run_records_are_valid():
 def test_every_function_is_listed():
     words = re.findall(r"\w+", (ROOT / "docs" / "plan.md").read_text(encoding="utf-8"))
     assert set(FUNCTIONS) <= set(words)
+
+
+def test_the_python_example_runs():
+    names = {}
+    exec(blocks("python.md", "python")[0], names)
+    assert names["result"].status == "met"
+
+
+def test_every_key_of_the_results_is_documented():
+    words = set(re.findall(r"[\w.]+", (ROOT / "docs" / "results.md").read_text(encoding="utf-8")))
+    results = cq.assess(studies.DEMO, studies.DEMO / "plan.toml").to_dict()
+    tables = ("quantities", "findings", "chains", "decisions", "settings")
+    assert {*results, *(key for table in tables for key in results[table][0])} <= words

@@ -4,7 +4,11 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+from click.testing import CliRunner
+
 import chainqual as cq
+from chainqual.cli import main
 from chainqual.draws import SamplerStatistics
 from chainqual.resources import PACKAGE
 
@@ -68,3 +72,20 @@ def statuses(result, subject):
 
 def note(result, topic):
     return " ".join(note.text for note in result.notes if note.topic == topic)
+
+
+def command(*arguments):
+    """Run the command line in this process."""
+    return CliRunner().invoke(main, [str(argument) for argument in arguments])
+
+
+def write_table(path, variables):
+    """A wide CSV file with a chain column, at full precision."""
+    columns = list(variables.values())
+    lines = [",".join(["chain", *(f'"{name}"' for name in variables)])]
+    lines += [
+        ",".join([str(chain + 1), *(repr(float(x[chain, draw])) for x in columns)])
+        for chain, draw in np.ndindex(columns[0].shape)
+    ]
+    path.write_bytes("\n".join([*lines, ""]).encode())
+    return path

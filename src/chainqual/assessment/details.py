@@ -84,17 +84,18 @@ class Detail:
         level = self.estimand.credible_level if self.estimand else 0.95
         # Rounded, so that a level of 0.95 gives the very 0.025 of the summary table.
         tails = [round((1 - level) / 2, 15), round((1 + level) / 2, 15)]
-        lower, upper = (float(end) for end in diagnostics.quantile(values, tails))
+        lower, upper = (float(diagnostics.quantile(values, p)) for p in tails)
         errors = [float(diagnostics.mcse(values, "quantile", prob=p)) for p in (0.5, *tails)]
-        discrete = not math.isnan(statistics["rarer_count"])
+        two_valued = not math.isnan(statistics["rarer_count"])
         return Posterior(
-            level,
-            *(statistics[name] for name in ("mean", "sd", "median")),
-            lower,
-            upper,
-            *(statistics[name] for name in ("mcse_mean", "mcse_sd")),
-            *errors,
-            pareto_k=math.nan if discrete else float(diagnostics.pareto_khat(values)),
+            **{name: statistics[name] for name in ("mean", "sd", "median", "mcse_mean", "mcse_sd")},
+            level=level,
+            lower=lower,
+            upper=upper,
+            mcse_median=errors[0],
+            mcse_lower=errors[1],
+            mcse_upper=errors[2],
+            pareto_k=math.nan if two_valued else float(diagnostics.pareto_khat(values)),
         )
 
     @cached_property

@@ -74,7 +74,7 @@ def _pattern(
     if statistics["rhat"] <= (rhat_max or Limits.rhat_max or 1):
         return Pattern.AGREEMENT
     each_alone = quantity.values.T[np.newaxis]
-    if statistics["rhat_bulk"] > _PLAINLY_APART and (rhat(each_alone) <= _STEADY).all():
+    if statistics["rhat_bulk"] > _PLAINLY_APART and np.all(rhat(each_alone) <= _STEADY):
         return Pattern.SEPARATE_REGIONS
     # A drift lowers a chain's ESS too, so mixing is judged within the halves.
     half = quantity.draws // 2

@@ -84,7 +84,7 @@ def results(result: "Assessment") -> dict[str, Any]:
 
 
 def _finding(finding: Finding, kind: str) -> dict[str, Any]:
-    record = {
+    record: dict[str, Any] = {
         "subject": finding.subject,
         "kind": kind,
         "criterion": finding.criterion.value,

@@ -1,0 +1,46 @@
+import pytest
+
+import chainqual as cq
+from validation.studies import DEMO_DRAWS, healthy, plan, run
+
+
+@pytest.fixture(scope="module")
+def draws():
+    """CmdStan 2.39.0, NUTS, 4 chains of 2,000 iterations thinned by 3, seed 1963."""
+    return cq.read_draws(DEMO_DRAWS)
+
+
+@pytest.mark.parametrize(
+    ("planned", "deviating"),
+    [
+        ("software = 'cmdstan'\nversion = '2.39'\nalgorithm = 'nuts'", []),
+        ("software = 'CmdStan 2.39.0'\nseeds = [1963, 1963, 1963, 1963]", []),
+        ("software = 'CmdStan 2.3'", ["software"]),
+        ("software = 'JAGS'\nversion = '2.39.1'", ["software", "version"]),
+        ("seeds = [1963, 1964, 1965, 1966]", ["seeds"]),
+        ("iterations = 2000", []),
+        ("iterations = 4000\nthin = 3", ["iterations"]),
+        ("chains = 3\niterations = 2000\nthin = 3", ["chains"]),
+        ("draws = 4000", ["draws"]),
+        ("settings = { max_depth = 10, adapt_engaged = true, metric = 'dense_e' }", ["metric"]),
+    ],
+)
+def test_what_counts_as_a_deviation(draws, planned, deviating):
+    result = cq.assess(draws, plan("[sampling]", planned))
+    assert [setting.name for setting in result.deviations] == deviating
+
+
+@pytest.mark.parametrize(("kept", "deviates"), [(666, False), (667, False), (665, True)])
+def test_a_sampler_may_round_its_thinned_draws_either_way(kept, deviates):
+    planned = plan("[sampling]\niterations = 2000\nthin = 3")
+    assert bool(cq.assess({"a": healthy(draws=kept)}, planned).deviations) == deviates
+
+
+def test_a_reason_for_an_unknown_setting_is_refused(draws):
+    with pytest.raises(cq.PlanError, match='Did you mean "warmup"'):
+        cq.assess(draws, None, run("deviations.warm_up = 'x'"))
+
+
+def test_a_signed_fingerprint_needs_its_plan(draws):
+    with pytest.raises(cq.PlanError, match="no plan is given"):
+        cq.assess(draws, None, run("plan_fingerprint = 'abc'"))
