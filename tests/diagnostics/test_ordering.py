@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import rankdata
 
 from chainqual import diagnostics as d
+from chainqual.diagnostics.ordering import _rough_order
 
 from .samples import mixture, sample
 
@@ -17,6 +18,12 @@ VALUES = st.floats(allow_nan=False, allow_infinity=False) | NEIGHBOURS | st.just
 @given(arrays(float, (2, 8, 3), elements=VALUES, fill=st.nothing()))
 def test_ranks_are_exact_for_ties_neighbours_and_extremes(x):
     assert_array_equal(d.ranks(x), rankdata(x.reshape(-1, 3), axis=0).reshape(x.shape))
+
+
+@pytest.mark.parametrize("draws", [63, 64, 65])
+def test_the_rough_order_of_distinct_values_needs_no_repair(draws):
+    x = sample(draws=draws)
+    assert_array_equal(_rough_order(x), x.argsort())
 
 
 def test_ties_do_not_run_on_into_the_next_variable():
