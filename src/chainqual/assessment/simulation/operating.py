@@ -1,0 +1,144 @@
+"""How often simulated runs, healthy or faulty, fail the criteria of a plan."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betaincinv
+
+from chainqual.assessment.criteria import judge
+from chainqual.assessment.findings import Criterion, Status
+from chainqual.assessment.quantities import Quantity
+from chainqual.assessment.simulation.chains import Design, Fault, Flaw, efficiency, simulate
+from chainqual.plan import Limits, Plan
+
+LEVEL = 0.95  # of the Monte Carlo intervals
+AUTOCORRELATIONS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9)
+MODERATE_AUTOCORRELATION = 0.5
+EXAMPLE_PARAMETER_COUNTS = (10, 100, 1_000)  # shown where the plan states none
+FAULTS = (
+    *(Fault(Flaw.SHIFT, size) for size in (0.25, 0.5, 1)),
+    *(Fault(Flaw.SPREAD, size) for size in (1.25, 1.5, 2)),
+    *(Fault(Flaw.DRIFT, size) for size in (0.25, 0.5, 1)),
+)
+RUNS_OF_FAULT = 200
+CRITERIA = (Criterion.RHAT, Criterion.ESS_BULK, Criterion.ESS_TAIL, Criterion.MCSE)
+
+
+@dataclass(frozen=True)
+class Rate:
+    """A simulated probability and its Monte Carlo interval."""
+
+    estimate: float
+    lower: float
+    upper: float
+
+
+def observed_rate(events: NDArray[np.bool_]) -> Rate:
+    """The share of runs with the event, and its Clopper–Pearson interval."""
+    hits, misses, tail = int(events.sum()), int((~events).sum()), (1 - LEVEL) / 2
+    lower = float(betaincinv(hits, misses + 1, tail)) if hits else 0.0
+    upper = float(betaincinv(hits + 1, misses, 1 - tail)) if misses else 1.0
+    return Rate(hits / (hits + misses), lower, upper)
+
+
+def rate_of_any(parts: Sequence[tuple[Rate, int]]) -> Rate:
+    """How often at least one fails, of so many independent quantities at each rate."""
+    return Rate(
+        1 - math.prod((1 - rate.estimate) ** number for rate, number in parts),
+        1 - math.prod((1 - rate.lower) ** number for rate, number in parts),
+        1 - math.prod((1 - rate.upper) ** number for rate, number in parts),
+    )
+
+
+@dataclass(frozen=True)
+class Standard:
+    """The limits that some quantities share: the parameters, or the estimands named."""
+
+    limits: Mapping[Criterion, float]  # without those that are switched off
+    estimands: tuple[str, ...] = ()
+
+
+def standards(plan: Plan, chains: int) -> list[Standard]:
+    """That of the parameters, then each distinct one of the estimands in the plan's order."""
+    sharing: dict[tuple[tuple[Criterion, float], ...], list[str]] = {}
+    for estimand in plan.estimands:
+        limits = _in_force(plan.estimand_limits(estimand, chains))
+        sharing.setdefault(tuple(limits.items()), []).append(estimand.id)
+    of_estimands = (Standard(dict(limits), tuple(ids)) for limits, ids in sharing.items())
+    return [Standard(_in_force(plan.parameter_limits(chains))), *of_estimands]
+
+
+def _in_force(limits: Limits) -> dict[Criterion, float]:
+    values = (limits.rhat_max, limits.ess_bulk_min, limits.ess_tail_min, limits.mcse_ratio_max)
+    return {key: limit for key, limit in zip(CRITERIA, values, strict=True) if limit is not None}
+
+
+class Scenario:
+    """The statistics of many simulated runs, to be judged by any standard."""
+
+    def __init__(self, runs: Iterable[Quantity]) -> None:
+        self._statistics = [run.statistics for run in runs]
+        self._failures: dict[tuple[Criterion, float], NDArray[np.bool_]] = {}
+
+    def rate_of(self, criterion: Criterion, limit: float) -> Rate:
+        """How often a quantity fails this criterion."""
+        return observed_rate(self._fails(criterion, limit))
+
+    def rate(self, standard: Standard) -> Rate:
+        """How often a quantity fails any criterion of the standard."""
+        if not standard.limits:
+            return Rate(0, 0, 0)
+        failures = [self._fails(criterion, limit) for criterion, limit in standard.limits.items()]
+        return observed_rate(np.logical_or.reduce(failures))
+
+    def _fails(self, criterion: Criterion, limit: float) -> NDArray[np.bool_]:
+        if (criterion, limit) not in self._failures:
+            statuses = (judge(criterion, found[criterion], limit) for found in self._statistics)
+            self._failures[criterion, limit] = np.array([s is not Status.MET for s in statuses])
+        return self._failures[criterion, limit]
+
+
+@dataclass(frozen=True)
+class OperatingCharacteristics:
+    """A plan's criteria on simulated chains. Each part is simulated when it is first used."""
+
+    plan: Plan
+    design: Design
+
+    @cached_property
+    def standards(self) -> list[Standard]:
+        return standards(self.plan, self.design.chains)
+
+    @property
+    def parameter_counts(self) -> tuple[int, ...]:
+        planned = self.plan.parameters.count
+        return (planned,) if planned else EXAMPLE_PARAMETER_COUNTS
+
+    @cached_property
+    def healthy(self) -> dict[float, Scenario]:
+        """By lag-1 autocorrelation."""
+        design = self.design
+        return {rho: Scenario(simulate(design, rho, design.runs)) for rho in AUTOCORRELATIONS}
+
+    @cached_property
+    def faulty(self) -> dict[Fault, Scenario]:
+        """At the moderate autocorrelation."""
+        return {
+            fault: Scenario(simulate(self.design, MODERATE_AUTOCORRELATION, RUNS_OF_FAULT, fault))
+            for fault in FAULTS
+        }
+
+    def true_ess(self, autocorrelation: float) -> float:
+        """Of the mean, in a healthy run of the planned size."""
+        return self.design.chains * self.design.draws * efficiency(autocorrelation)
+
+    def run_rate(self, autocorrelation: float, parameters: int) -> Rate:
+        """How often a healthy run fails in any of its estimands or of so many parameters."""
+        scenario = self.healthy[autocorrelation]
+        return rate_of_any(
+            [(scenario.rate(each), len(each.estimands) or parameters) for each in self.standards]
+        )

@@ -1,0 +1,106 @@
+"""Fits on a Dask cluster that shares the file system."""
+
+import os
+import pickle
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from chainqual.batch.fits import Fit
+from chainqual.batch.outcome import (
+    UNREADABLE,
+    WORKER_DIED,
+    Job,
+    Outcome,
+    assess_fit,
+    installation,
+    use_one_thread,
+)
+from chainqual.errors import ChainqualError
+from chainqual.formatting import listing
+
+CONNECT_SECONDS = 10
+MOST_SUBMITTED = 1_000  # at one time, so that memory does not grow with the fits
+
+_REMEDY = "Start the scheduler and every worker from the same installation as this command."
+_installation_here = cache(installation)
+
+
+@contextmanager
+def connect(address: str, say: Callable[[str], None]) -> Iterator[Any]:
+    """A Dask client. `say` is told if the run will have to wait for workers."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ChainqualError(
+            '--scheduler needs Dask, which is not installed. Install "chainqual[dask]", or leave '
+            "the option out to use local processes."
+        ) from None
+    if not address.strip():
+        raise ChainqualError("--scheduler is empty. Give the address that 'dask scheduler' prints.")
+    try:
+        client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError):
+        raise ChainqualError(
+            f"{address}: no Dask scheduler answers at this address. Check that it is running, and "
+            "give the address that 'dask scheduler' prints."
+        ) from None
+    with client:
+        if not client.nthreads():
+            say("The cluster has no workers yet. The batch waits for the first.")
+        yield client
+
+
+def on_cluster(client: Any, job: Job, fits: Sequence[Fit]) -> Generator[Outcome]:
+    """An outcome for each fit, in the order that they finish. Dask reruns a dead worker's fits."""
+    from distributed import as_completed
+
+    # Pickled here, so that a worker compares installations before it unpickles the plan.
+    shared = (installation(), pickle.dumps(job))
+    waiting, submitted = iter(fits), {}
+    finished: Any = as_completed(loop=client.loop)
+
+    def submit(number: int) -> None:
+        for fit in islice(waiting, number):
+            visible = os.path.lexists(fit.location)
+            future = client.submit(assess_on_worker, *shared, fit, visible, pure=False)
+            submitted[future.key] = fit
+            finished.add(future)
+
+    submit(MOST_SUBMITTED)
+    for future in finished:
+        yield _outcome(future, submitted.pop(future.key))
+        submit(1)
+
+
+def assess_on_worker(expected: Mapping[str, str], job: bytes, fit: Fit, visible: bool) -> Outcome:
+    """`assess_fit`, on a worker that is fit for it. Workers can join at any time."""
+    found = _installation_here()
+    if differing := [name for name in expected if found.get(name) != expected[name]]:
+        raise ChainqualError(f"A worker has another version of: {listing(differing)}. {_REMEDY}")
+    if visible and not os.path.lexists(fit.location):
+        raise ChainqualError(
+            f"{fit.name}: a worker cannot see this fit. The workers need the same files under the "
+            "same paths as this command."
+        )
+    use_one_thread()
+    return assess_fit(pickle.loads(job), fit)
+
+
+def _outcome(future: Any, fit: Fit) -> Outcome:
+    from distributed import KilledWorker
+
+    try:
+        outcome: Outcome = future.result()
+    except KilledWorker:
+        return Outcome(fit.name, UNREADABLE, WORKER_DIED)
+    except ChainqualError:
+        raise
+    except Exception as error:  # from the scheduler or the worker, never from the assessment
+        raise ChainqualError(
+            f"The cluster failed with {type(error).__name__}: its scheduler has stopped, or it "
+            f"cannot run this chainqual. {_REMEDY} Then repeat the command to resume."
+        ) from None
+    return outcome

@@ -1,0 +1,128 @@
+"""batch-report.pdf."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from numpy.typing import NDArray
+
+from chainqual import clock, identity
+from chainqual.assessment import Criterion
+from chainqual.assessment.reasons import LABELS
+from chainqual.batch.outcome import Job
+from chainqual.batch.tally import Tally
+from chainqual.errors import OutputError
+from chainqual.plan import Limits
+from chainqual.plan.sampling import SETTING_LABELS
+from chainqual.report.criteria_table import criteria_rows
+from chainqual.report.publishing import Document, Plot, chain_style, render
+from chainqual.report.publishing.fonts import ExtraFont, read_font, require_glyphs
+from chainqual.report.publishing.templating import printable
+
+TITLE = "Batch report on MCMC convergence"
+_BINS = 24
+_PERCENTILES = (0, 5, 25, 50, 75, 95, 100)
+_RHAT_AXIS_REACH = 5  # times the limit's distance from 1: one wild fit must not squash the rest
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """One value for each fit that has it: the worst over the fit's quantities."""
+
+    label: str
+    criterion: Criterion
+    limit: float | None
+    values: NDArray[np.float64]
+
+    @property
+    def percentiles(self) -> list[float]:
+        """Values of actual fits, so that an infinite R-hat is never interpolated."""
+        return list(np.percentile(self.values, _PERCENTILES, method="inverted_cdf").tolist())
+
+
+def batch_document(tally: Tally, job: Job) -> Document:
+    """The report on a finished batch."""
+    plan = job.plan
+    chains = max(tally.chains, key=tally.chains.__getitem__, default=plan.sampling.chains or 1)
+    limits = plan.run_limits(chains)
+    distributions = _distributions(tally, limits)
+    context = {
+        "plan": plan,
+        "job": job,
+        "tally": tally,
+        "chains": chains,
+        "limits": limits,
+        "failures": sorted(tally.failures.items(), key=lambda item: -item[1].total()),
+        "distributions": distributions,
+        "histograms": Plot(partial(_draw, distributions), height=52),
+        "criteria": criteria_rows(plan, chains),
+        "labels": LABELS,
+        "setting_labels": SETTING_LABELS,
+        "version": identity.__version__,
+        "build_hash": identity.build_hash(),
+        "created": clock.now(),
+    }
+    return render(
+        "batch/report.html",
+        context,
+        title=TITLE,
+        protocol=plan.study.protocol,
+        style=plan.style,
+        filters={"showable": partial(_showable, list(map(read_font, plan.style.fonts)))},
+    )
+
+
+def _showable(fonts: Sequence[ExtraFont], text: str) -> str:
+    """With an escape for each character that no font has: one odd name must not stop the rest."""
+
+    def shown(character: str) -> str:
+        try:
+            require_glyphs(character, fonts)
+        except OutputError:
+            return ascii(character)[1:-1]
+        return character
+
+    return text if text.isascii() else "".join(map(shown, printable(text)))
+
+
+def _distributions(tally: Tally, limits: Limits) -> list[Distribution]:
+    kinds = {
+        "max_rhat": ("Largest R-hat", Criterion.RHAT, limits.rhat_max),
+        "min_ess_bulk": ("Smallest bulk MCMC ESS", Criterion.ESS_BULK, limits.ess_bulk_min),
+        "min_ess_tail": ("Smallest tail MCMC ESS", Criterion.ESS_TAIL, limits.ess_tail_min),
+    }
+    found = {name: np.array(values) for name, values in tally.extremes.items()}
+    return [
+        Distribution(*kinds[name], defined)
+        for name, values in found.items()
+        if (defined := values[~np.isnan(values)]).size
+    ]
+
+
+def _draw(distributions: Sequence[Distribution], figure: Figure) -> None:
+    for position, distribution in enumerate(distributions):
+        axes = figure.add_axes((0.085 + 0.32 * position, 0.19, 0.245, 0.76))
+        _histogram(axes, distribution)
+    figure.axes[0].set_ylabel("Fits")
+
+
+def _histogram(axes: Axes, distribution: Distribution) -> None:
+    values, limit = distribution.values, distribution.limit
+    if distribution.criterion is Criterion.RHAT:
+        reach = (limit or 1.01) - 1
+        lowest = min(1, values.min())
+        highest = np.clip(values.max(), 1 + 1.2 * reach, 1 + _RHAT_AXIS_REACH * reach)
+    else:
+        lowest, highest = 0, 1.05 * max(values.max(), limit or 0)
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    counts, edges = np.histogram(np.minimum(values, highest), _BINS, (lowest, highest))
+    axes.stairs(counts, edges, fill=True, color=chain_style(2)["color"])
+    if limit is not None:
+        axes.axvline(limit, color="black", linestyle=(0, (4, 2)))
+    axes.set_xlabel(distribution.label)
+    axes.xaxis.set_major_locator(MaxNLocator(3))
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))

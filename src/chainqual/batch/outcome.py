@@ -1,0 +1,131 @@
+"""The work on one fit, wherever it runs, and the little of its assessment that a batch keeps."""
+
+import hashlib
+import math
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from chainqual import identity
+from chainqual.assessment import Assessment, Criterion, Finding, Status, assess
+from chainqual.assessment.decisions import Decision
+from chainqual.assessment.details import Detail
+from chainqual.assessment.records import quantity_row
+from chainqual.batch.fits import Fit
+from chainqual.errors import ChainqualError
+from chainqual.plan import Plan
+from chainqual.readers import read_draws
+from chainqual.report.serialise import to_json
+
+UNREADABLE = "unreadable"  # the status of a fit that has no assessment
+WORKER_DIED = "Its worker process died more than once, which a lack of memory can cause."
+
+
+@dataclass(frozen=True)
+class Job:
+    """What is the same for every fit."""
+
+    plan: Plan
+    warmup: int | None
+    same_data: bool
+
+    def digest(self) -> str:
+        """Of all that a fit's result depends on, its files apart."""
+        facts = [self.plan.fingerprint, self.warmup, self.same_data, installation()]
+        return hashlib.sha256(to_json(facts)).hexdigest()
+
+
+def installation() -> dict[str, str]:
+    """The build and the libraries of this process."""
+    return {"build": identity.build_hash(), **identity.software_versions()}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One fit's result in plain values, to pass between processes and into the checkpoint."""
+
+    fit: str
+    status: str
+    reason: str | None = None  # of the first failure
+    failed: Mapping[str, str] = field(default_factory=dict)  # status by criterion
+    deviations: Sequence[str] = ()
+    max_rhat: float = math.nan  # these three are over all quantities assessed
+    min_ess_bulk: float = math.nan
+    min_ess_tail: float = math.nan
+    chains: int | None = None
+    divergences: int | None = None
+    estimands: Sequence[Mapping[str, Any]] = ()  # rows of results.csv, each with its "decisions"
+    inputs: Sequence[tuple[str, str, int]] = ()  # name, SHA-256 and size, as analysed
+
+
+def assess_fit(job: Job, fit: Fit) -> Outcome:
+    """Assess a fit as `check` would. Whatever goes wrong is that fit's outcome alone."""
+    try:
+        draws = read_draws(fit.location, warmup=job.warmup, same_data=job.same_data)
+        return _outcome(fit, assess(draws, job.plan))
+    except ChainqualError as error:
+        reason = _without_location(str(error), fit)
+    except Exception as error:
+        reason = f"The assessment stopped with {type(error).__name__}. Run 'chainqual check' on it."
+    return Outcome(fit.name, UNREADABLE, reason)
+
+
+def use_one_thread() -> None:
+    """In a worker: the other CPUs have workers of their own."""
+    os.environ["CHAINQUAL_THREADS"] = "1"
+
+
+def _without_location(message: str, fit: Fit) -> str:
+    message = message.replace(fit.location, fit.name)
+    folder = Path(fit.location).parent
+    return message.replace(f"{folder}{os.sep}", "")
+
+
+def _outcome(fit: Fit, result: Assessment) -> Outcome:
+    # Stable, so that a criterion that is not met comes before one that is not assessable.
+    failures = sorted(
+        (finding for finding in result.findings if finding.failed),
+        key=lambda finding: finding.status is not Status.NOT_MET,
+    )
+    counts = [chain.divergences for chain in result.chains if chain.divergences is not None]
+    return Outcome(
+        fit.name,
+        result.status.value,
+        reason=f"{failures[0].subject}: {failures[0].reason}" if failures else None,
+        failed=_status_by_criterion(failures),
+        deviations=[setting.name for setting in result.deviations],
+        max_rhat=max(_defined(result, "rhat"), default=math.nan),
+        min_ess_bulk=min(_defined(result, "ess_bulk"), default=math.nan),
+        min_ess_tail=min(_defined(result, "ess_tail"), default=math.nan),
+        chains=len(result.chains),
+        divergences=sum(counts) if counts else None,
+        estimands=list(map(_estimand_row, result.estimands)),
+        inputs=[(file.name, file.sha256, file.size) for file in result.draws.inputs],
+    )
+
+
+def _status_by_criterion(failures: Sequence[Finding]) -> dict[str, str]:
+    first = {finding.criterion: finding.status for finding in reversed(failures)}
+    return {each.value: first[each].value for each in Criterion if each in first}
+
+
+def _defined(result: Assessment, statistic: str) -> Iterable[float]:
+    values = (verdict.quantity.statistics[statistic] for verdict in result.verdicts)
+    return (value for value in values if not math.isnan(value))
+
+
+def _estimand_row(detail: Detail) -> dict[str, Any]:
+    decisions = list(map(_decision, detail.decisions))
+    return {**quantity_row(detail.verdict, blinded=False), "decisions": decisions}
+
+
+def _decision(decision: Decision) -> dict[str, Any]:
+    return {
+        "rule": decision.rule.statement(decision.estimand),
+        "probability": decision.probability,
+        "probability_mcse": decision.mcse,
+        "success": decision.success,
+        "resolved": decision.resolved,
+    }
