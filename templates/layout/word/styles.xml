@@ -55,6 +55,8 @@
   <w:pPrDefault><w:pPr><w:widowControl/><w:spacing w:line="264" w:lineRule="auto"/></w:pPr></w:pPrDefault>
 </w:docDefaults>
 <w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/><w:qFormat/></w:style>
+<w:style w:type="character" w:default="1" w:styleId="DefaultParagraphFont"><w:name w:val="Default Paragraph Font"/></w:style>
+<w:style w:type="table" w:default="1" w:styleId="TableNormal"><w:name w:val="Normal Table"/></w:style>
 {{ paragraph("BodyText", "Body Text", 12, after=7) }}
 {{ paragraph("Title", "Title", 22, after=6, bold=true) }}
 {{ paragraph("Subtitle", "Subtitle", 13, after=4) }}
@@ -79,7 +81,7 @@
 {{ tabbed("Header", "header", geometry.RUNNING_SIZE, leader="none") }}
 {{ tabbed("Footer", "footer", geometry.RUNNING_SIZE, leader="none") }}
 <w:style w:type="character" w:customStyle="1" w:styleId="InlineCode">
-  <w:name w:val="Inline Code"/>
+  <w:name w:val="Inline Code"/><w:basedOn w:val="DefaultParagraphFont"/>
   <w:rPr><w:rFonts w:ascii="Courier New" w:hAnsi="Courier New"/><w:noProof/></w:rPr>
 </w:style>
 {{ table("Ruled", ("top", "bottom"), "single", 8, "000000", tables.CELL_PADDING, 2) }}

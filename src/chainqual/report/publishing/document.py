@@ -1,6 +1,7 @@
 """One call from a template to a document, which gives the bytes of a PDF and of a Word file."""
 
 import copy
+import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -59,7 +60,7 @@ class Document:
         """The document as PDF/A-2u."""
         from chainqual.report.publishing.pdf import write_pdf
 
-        with self._font_files() as files:
+        with _collecting_rarely(), self._font_files() as files:
             return write_pdf(self.body, self.page, self._drawings, files, self.created)
 
     def docx(self) -> bytes:
@@ -75,7 +76,7 @@ class Document:
     def _drawings(self) -> list["Drawing"]:
         from chainqual.report.publishing.drawing import draw, house_style
 
-        with self._font_files() as files, house_style(files):
+        with _collecting_rarely(), self._font_files() as files, house_style(files):
             return [draw(picture, self.extra_fonts) for picture in self.pictures]
 
     @contextmanager
@@ -136,6 +137,17 @@ def render(
     running = [_one_line(text) for text in (protocol, heading, style.sponsor or "")]
     require_glyphs("".join([*running, body.text_content()]), extra_fonts)
     return Document(body, design_page(style, *running), pictures, extra_fonts, clock.now())
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Layout makes millions of lasting objects, and searching them for garbage is wasted time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(500_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _one_line(text: str) -> str:

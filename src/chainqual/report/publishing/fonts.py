@@ -14,7 +14,7 @@ from fontTools.ttLib import TTFont
 from chainqual.errors import OutputError
 from chainqual.inputs import InputFile, read_input
 
-Face = Literal["regular", "bold", "code"]
+Face = Literal["regular", "bold", "italic", "code"]
 
 BUNDLED = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 TEXT_FILES = {
@@ -26,7 +26,12 @@ TEXT_FILES = {
 CODE_FILE = "DejaVuSansMono.ttf"
 FALLBACK_FILES = ("DejaVuSerif.ttf", "DejaVuSans.ttf")
 
-_MEASURED = {"regular": "STIXGeneral.ttf", "bold": "STIXGeneralBol.ttf", "code": CODE_FILE}
+_MEASURED = {
+    "regular": TEXT_FILES["normal", 400],
+    "bold": TEXT_FILES["normal", 700],
+    "italic": TEXT_FILES["italic", 400],
+    "code": CODE_FILE,
+}
 _LARGEST_FONT = 64 * 2**20
 _NO_EMBEDDING = 0x0002  # fsType, in the OpenType OS/2 table
 _PICTURE_TABLES = ("CBDT", "COLR", "SVG ", "sbix")

@@ -78,12 +78,12 @@ def _for_print(body: HtmlElement, drawings: Sequence[Drawing]) -> str:
     linked = {link.get("href") for link in body.iter("a")}
     for element in list(body.iter()):
         element.attrib.pop("id", None)
-        if f"#{element.get('data-target')}" in linked:
-            element.set("id", element.get("data-target"))
-        if width := element.get("data-width"):
+        if f"#{(target := element.attrib.pop('data-target', None))}" in linked:
+            element.set("id", target)
+        if width := element.attrib.pop("data-width", None):
             element.set("style", f"width:{width}pt")
-        if indent := element.get("data-indent"):
-            element.set("style", f"padding-right:{float(indent) + tables.CELL_PADDING}pt")
+        if indent := element.attrib.pop("data-indent", None):
+            element.set("style", f"padding-right:{float(indent) + tables.CELL_PADDING:.1f}pt")
         if position := element.get("data-picture"):
             _frame(element, position, drawings[int(position)])
     return "".join(tostring(element, encoding="unicode") for element in body)
@@ -137,10 +137,9 @@ def _finish_fonts(pdf: pikepdf.Pdf, used: Iterable[Any]) -> None:
 
 
 def _unicode_map(texts: Mapping[int, str]) -> str:
-    return _CMAP.format(
-        "".join(
-            f"1 beginbfchar <{glyph:04x}> <{(text or _WORD_JOINER).encode('utf-16-be').hex()}> "
-            "endbfchar\n"
-            for glyph, text in sorted(texts.items())
-        )
-    )
+    lines = []
+    for glyph, text in sorted(texts.items()):
+        # Spaces of every width can share a glyph, and a search should find them as spaces.
+        plain = " " if text.isspace() else text or _WORD_JOINER
+        lines.append(f"1 beginbfchar <{glyph:04x}> <{plain.encode('utf-16-be').hex()}> endbfchar\n")
+    return _CMAP.format("".join(lines))

@@ -31,7 +31,7 @@ def paint(drawing: Drawing) -> Image.Image:
 
 
 def encode(image: Image.Image) -> bytes:
-    """PNG with a palette, which a line drawing needs no more than, and which is quick to pack."""
+    """PNG, packed lightly: tighter packing takes much longer and saves little."""
     png = io.BytesIO()
     image.save(png, "PNG", compress_level=2)
     return png.getvalue()

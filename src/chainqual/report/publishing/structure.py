@@ -160,5 +160,6 @@ def _contents(entries: list[_Entry]) -> Iterator[HtmlElement]:
             yield E.P(E.CLASS("contents-heading"), heading)
         for entry in listed:
             style = f"level-{entry.level}" if kind == "Section" else "exhibit"
-            link = E.A(f"{entry.number}\u2002{entry.text}".strip(), href=f"#{entry.target}")
+            number = [E.SPAN(E.CLASS("place"), f"{entry.number}\u2002")] if entry.number else []
+            link = E.A(*number, entry.text, href=f"#{entry.target}")
             yield E.P(E.CLASS(f"entry {style}"), link)

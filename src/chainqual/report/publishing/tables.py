@@ -22,6 +22,7 @@ _LONG_WORD = 110  # wider than any number, so that only names are ever broken
 _SHORT_LINE = 130
 _KEY_WIDTH = 0.3 * TEXT_WIDTH
 _ROWS_KEPT_TOGETHER = 8
+_FACES: dict[str, Face] = {"code": "code", "strong": "bold", "em": "italic"}
 _NUMBER = re.compile(r"([−+-]?[\d,]+)((?:\.\d+)?(?:e[−-]?\d+|%)?)")
 
 
@@ -95,8 +96,7 @@ def _runs(element: HtmlElement, face: Face) -> Iterator[tuple[str, Face]]:
     if element.text:
         yield element.text, face
     for child in element:
-        inner: dict[str, Face] = {"code": "code", "strong": "bold"}
-        yield from _runs(child, inner.get(child.tag, face))
+        yield from _runs(child, _FACES.get(child.tag, face))
         if child.tail:
             yield child.tail, face
 

@@ -34,7 +34,8 @@ _STYLES = {
     "exhibit": "TableofFigures",
 }
 _MARKS = {
-    "code": '<w:rStyle w:val="InlineCode"/>',
+    # LibreOffice ignores a character style's font inside a styled table.
+    "code": '<w:rStyle w:val="InlineCode"/><w:rFonts w:ascii="Courier New" w:hAnsi="Courier New"/>',
     "strong": "<w:b/>",
     "em": "<w:i/>",
     "a": '<w:color w:val="0000C8"/>',
