@@ -16,6 +16,7 @@ from chainqual.assessment.reading import Reading, read_chains
 from chainqual.plan import Estimand
 
 HEAVY_TAIL = 0.5  # from this Pareto k on, a distribution has no finite variance
+_LONG_RUN = 1_000_000  # draws in all; beyond this, running diagnostics take fewer steps
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Posterior:
     def heavy_tailed(self) -> bool:
         return self.pareto_k > HEAVY_TAIL
 
+    @property
+    def spread(self) -> float:
+        """What decides the digits of an estimate. Unlike the SD, it ignores far outliers."""
+        return min(self.sd, (self.upper - self.lower) / 2) or self.sd
+
 
 @dataclass(frozen=True)
 class Classical:
@@ -52,6 +58,16 @@ class Classical:
     stable_rhat: float
     stable_ess: float
     geweke: tuple[float, ...]  # by chain
+
+
+@dataclass(frozen=True, eq=False)
+class Running:
+    """The diagnostics of the first `draws` of each chain. None of them has a unit."""
+
+    draws: list[int]
+    rhat: NDArray[np.float64]
+    ess_bulk: NDArray[np.float64]
+    ess_tail: NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +87,21 @@ class Detail:
         """What a plot may show: the draws or, if blinded, their ranks scaled to between 0 and 1."""
         values = self.quantity.values
         return diagnostics.ranks(values) / (values.size + 1) if self.blinded else values
+
+    @cached_property
+    def running(self) -> Running:
+        values, chains, draws = self.quantity.values, self.quantity.chains, self.quantity.draws
+        steps = 10 if values.size <= _LONG_RUN else 4
+        ends = {draws * step // steps for step in range(1, steps)}
+        partial = sorted(end for end in ends if end >= max(chains, diagnostics.MIN_DRAWS_ESS))
+        found = [
+            *(diagnostics.summarise(values[:, :end]) for end in partial),
+            self.quantity.statistics,
+        ]
+        courses = (
+            np.array([each[name] for each in found]) for name in ("rhat", "ess_bulk", "ess_tail")
+        )
+        return Running([*partial, draws], *courses)
 
     @cached_property
     def reading(self) -> Reading | None:
