@@ -1,0 +1,19 @@
+"""The convergence appendix: an assessment as a document, with its results and a manifest."""
+
+from chainqual.report.appendix.document import appendix_document
+from chainqual.report.appendix.files import (
+    FILE_NAMES,
+    Appendix,
+    appendix_files,
+    build_appendix,
+    write_appendix,
+)
+
+__all__ = [
+    "FILE_NAMES",
+    "Appendix",
+    "appendix_document",
+    "appendix_files",
+    "build_appendix",
+    "write_appendix",
+]
