@@ -1,8 +1,13 @@
 """Stan CSV, from CmdStan and its interfaces or from RStan's `sample_file`: a chain to a file."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
+
+import numpy as np
+from numpy.typing import NDArray
 
 from chainqual.draws import Draws, Settings, VariableGroup
 from chainqual.readers.combine import base_name, drop_rows
@@ -11,6 +16,7 @@ from chainqual.readers.text import Line, parse_rows, plain_number, read_lines
 from chainqual.readers.variables import NOT_MCMC, fit_from_groups
 
 _COMMENT = ("#", '"#')
+_PADDING = '",; \t\n'
 _SETTING = re.compile(r"#\s*(\w+)\s*(?:=\s*(.*))?")
 _RSTAN_NAMES = {
     "chain_id": "id",
@@ -47,9 +53,9 @@ class _Body:
     def rows_of(self, lines: Iterator[Line]) -> Iterator[Line]:
         for number, line in lines:
             if not line.startswith(_COMMENT):
-                if row := line.strip():
+                if line.strip(_PADDING):
                     self.rows, self.last_line, self.finished = self.rows + 1, number, False
-                    yield number, row
+                    yield number, line.rstrip()
             elif "Adaptation terminated" in line:
                 self.rows_before_adaptation_ended = self.rows
             elif "seconds" in line:
@@ -62,7 +68,8 @@ def is_stan(head: str) -> bool:
 
 def is_chain(head: str) -> bool:
     """Whether the start of a Stan CSV file shows it to be MCMC draws."""
-    return _why_not_draws(*_preamble(enumerate(head.splitlines()))) is None
+    header, names_line = _preamble(enumerate(head.splitlines()))
+    return _why_not_draws(header, _cells(names_line, _separator(names_line))) is None
 
 
 def chain_id(head: str) -> str | None:
@@ -71,20 +78,19 @@ def chain_id(head: str) -> str | None:
 
 def read_cmdstan(source: Source) -> Draws:
     lines = enumerate(read_lines(source), 1)
-    header, columns = _preamble(lines)
+    header, names_line = _preamble(lines)
+    columns = _cells(names_line, _separator(names_line))
     if reason := _why_not_draws(header, columns):
         raise source.error(reason)
     if not columns:
         raise source.error(f"the file is cut off before its column names. {_RERUN}")
     settings, body = _settings(source, header), _Body()
     warmup_rows, draw_rows = _promised_rows(source, header)
-    source.check_size(warmup_rows + draw_rows, len(columns))
-    values = parse_rows(source, body.rows_of(lines), columns)
+    rows = body.rows_of(lines if _is_plain(names_line) else _as_plain(lines, names_line))
+    values = parse_rows(source, rows, columns, warmup_rows + draw_rows)
+    deque(rows, maxlen=0)  # the rest of the file
     _account_for_rows(source, body, warmup_rows, draw_rows)
-    names = tuple(map(_bracketed, columns))
-    draws = fit_from_groups(
-        source, f"{settings.software} CSV", [VariableGroup(names, values[None])]
-    )
+    draws = fit_from_groups(source, f"{settings.software} CSV", [_group(columns, values)])
     draws = drop_rows(draws, warmup_rows)
 
     sampler, max_depth = draws.sampler, _stated(header, "max_depth")
@@ -100,21 +106,53 @@ def read_cmdstan(source: Source) -> Draws:
     return replace(draws, chains=(chain,), sampler=sampler, settings=settings, marks_warmup=True)
 
 
-def _preamble(lines: Iterator[Line]) -> tuple[dict[str, str], list[str]]:
-    """The settings in the opening comments, and the column names that follow them."""
+def _preamble(lines: Iterator[Line]) -> tuple[dict[str, str], str]:
+    """The settings in the opening comments, and the line of column names that follows them."""
     comments = []
     for _, line in lines:
         if line.startswith(_COMMENT):
-            comments.append(line.strip())
-        elif comments and line.strip():
-            return _header(comments), [name.strip('" \n') for name in line.split(",")]
-    return _header(comments), []
+            comments.append(line)
+        elif comments and re.search("[,;\t]", line.strip(_PADDING)):
+            return _header(comments), line
+    return _header(comments), ""
+
+
+def _is_plain(names_line: str) -> bool:
+    return not re.search(r'[;\t"]|,\s*$', names_line)
+
+
+def _as_plain(lines: Iterator[Line], names_line: str) -> Iterator[Line]:
+    """The lines of a file that a spreadsheet has saved, as Stan wrote them."""
+    separator = _separator(names_line)
+    for number, line in lines:
+        if line.startswith(_COMMENT):
+            yield number, line
+        else:
+            yield number, ",".join(cell.replace(",", ".") for cell in _cells(line, separator))
+
+
+def _separator(names_line: str) -> str:
+    return next((mark for mark in "\t;" if mark in names_line), ",")
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    line = line.rstrip(_PADDING)
+    return [cell.strip('" ') for cell in line.split(separator)] if line else []
+
+
+def _group(columns: list[str], values: NDArray[np.float64]) -> VariableGroup:
+    """lp__ is moved next to the model's variables, so that they need not be copied to join it."""
+    names = list(map(_bracketed, columns))
+    sampler = sum(1 for _ in takewhile(lambda name: name.endswith("__"), names))
+    names[:sampler] = names[1:sampler] + names[:sampler][:1]
+    values[:, :sampler] = np.roll(values[:, :sampler], -1, axis=1)
+    return VariableGroup(tuple(names), values[None])
 
 
 def _header(comments: list[str]) -> dict[str, str]:
     header, section = {}, ""
     for comment in comments:
-        if setting := _SETTING.fullmatch(comment.strip('", \t')):
+        if setting := _SETTING.fullmatch(comment.strip(_PADDING)):
             key, value = setting.groups()
             if value is None:
                 section = key
@@ -143,7 +181,7 @@ def _why_not_draws(header: dict[str, str], columns: list[str]) -> str | None:
             "the sampler's record. Give the files of the MCMC run that it was made from."
         )
     if method != "sample":
-        return f"this is not MCMC output: its header says method = {method}. {NOT_MCMC}"
+        return f"this is not MCMC output: it comes from the method {method}. {NOT_MCMC}"
     if header.get("algorithm") == "fixed_param":
         return f"this is not MCMC output: its header says algorithm = fixed_param. {NOT_MCMC}"
     if _is_diagnostic_file(columns):

@@ -12,7 +12,7 @@ from chainqual.draws import Draws, VariableGroup
 from chainqual.errors import DrawsError
 from chainqual.readers.source import Source, listing
 from chainqual.readers.table import group_by_iterations
-from chainqual.readers.text import Line, parse_spaced_rows, plain_number, read_lines
+from chainqual.readers.text import Line, parse_rows, parted_by_spaces, plain_number, read_lines
 from chainqual.readers.variables import fit_from_groups
 
 _ENTRY = re.compile(r"(\S.*?)\s+([0-9]{1,12})\s+([0-9]{1,12})")
@@ -20,12 +20,13 @@ _AGAIN = "Copy the index and chain files of one run again."
 
 
 def is_index(head: str) -> bool:
-    entry = _ENTRY.fullmatch(_first_line(head))
-    return bool(entry and entry[2] == "1" and plain_number(entry[1].split()[0]) is None)
+    first, *others = (_ENTRY.fullmatch(line) for line in _first_lines(head))
+    named = first and first[2] == "1" and plain_number(first[1].split()[0]) is None
+    return bool(named) and all(others)
 
 
 def is_chain(head: str) -> bool:
-    fields = _first_line(head).split()
+    fields = _first_lines(head)[0].split()
     return len(fields) == 2 and fields[0].isdecimal() and plain_number(fields[1]) is not None
 
 
@@ -68,20 +69,22 @@ def index_of(chain: Path, indexes: Sequence[Path]) -> Path:
 def read_coda(source: Source) -> Draws:
     assert source.index is not None
     nodes = _nodes(source.index)
-    table = parse_spaced_rows(source, _rows(source), ["1", "2"])
     promised = max(node.stop for node in nodes.values())
-    if len(table) != promised:
-        cause = "is cut off" if len(table) < promised else "does not match its index"
+    rows = parted_by_spaces(_rows(source))
+    table = parse_rows(source, rows, ["1", "2"], promised)
+    found = len(table) + sum(1 for _ in rows)
+    if found != promised:
+        cause = "is cut off" if found < promised else "does not match its index"
         raise source.error(
-            f"the file {cause}: it has {len(table)} rows, but {source.index.name} promises "
+            f"the file {cause}: it has {found} rows, but {source.index.name} promises "
             f"{promised}. {_AGAIN}",
-            _place(source, len(table) - 1),
+            _place(source, found - 1),
         )
     # One program wrote both files, so if it ended the index's last line it ended this one's.
     if source.index.content[-1:].isspace() and not source.content[-1:].isspace():
         raise source.error(
             f"the last line has no end, so the file may be cut off inside a number. {_AGAIN}",
-            _place(source, len(table) - 1),
+            _place(source, found - 1),
         )
     iterations, values = table.T
     for name, node in nodes.items():
@@ -98,8 +101,9 @@ def read_coda(source: Source) -> Draws:
     return replace(draws, notes=(*draws.notes, *_stored_when(groups)))
 
 
-def _first_line(text: str) -> str:
-    return text.lstrip().partition("\n")[0].strip()[:1000]
+def _first_lines(head: str) -> list[str]:
+    lines = (" ".join(line.split()) for line in head[:1000].split("\n"))
+    return list(islice(filter(None, lines), 2)) or [""]
 
 
 def _rows(source: Source) -> Iterator[Line]:
@@ -127,7 +131,6 @@ def _nodes(index: Source) -> dict[str, slice]:
         nodes[name] = slice(end, int(entry[3]))
         end = int(entry[3])
         index.check_size(0, len(nodes))
-    index.check_size(end, 2)
     return nodes
 
 

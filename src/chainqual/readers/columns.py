@@ -81,7 +81,7 @@ def is_draw_number(name: str) -> bool:
 
 
 def is_row_counter(name: str) -> bool:
-    return bool(_ROW_COUNTER.fullmatch(_key(name)))
+    return bool(_ROW_COUNTER.fullmatch(_key(name))) and not is_iteration(name)
 
 
 def is_frequency(name: str) -> bool:

@@ -42,9 +42,9 @@ def check_equal_lengths(lengths: Sequence[tuple[str, int]], where: str = "") -> 
     """Refuse chains of unequal length, naming one chain of each length."""
     examples = {length: chain for chain, length in reversed(lengths)}
     if len(examples) > 1:
-        found = [f"{chain} has {n} draws" for chain, n in lengths if examples[n] == chain]
+        found = [f"{chain} has {n}" for chain, n in lengths if examples[n] == chain]
         raise DrawsError(
-            f"{where}{'the' if where else 'The'} chains differ in length: {listing(found)}. "
+            f"{where}{'the' if where else 'The'} chains differ in length: {listing(found)} draws. "
             "Chains are never trimmed to match; rerun or export again the incomplete ones."
         )
 

@@ -62,4 +62,4 @@ def _transport_rows(source: Source, metadata: Any) -> int:
     rows = -(-(end + len(data[end:].rstrip(b" "))) // width) if data else 0
     if not header or len(source.content) % _RECORD or rows * width > len(data):
         raise source.error("the file is cut off inside a record. Copy or export it again.")
-    return int(header[1]) or rows  # only version 8 states the number
+    return int(header[1].strip() or 0) or rows  # only version 8 states the number

@@ -89,6 +89,9 @@ FORMATS = (
 
 def read_head(path: Path) -> Head:
     try:
+        # A pipe would lose its first lines here, and could not be read again to verify a report.
+        if path.exists() and not path.is_file():
+            raise DrawsError(f"{path}: this is not an ordinary file. Save the draws to one first.")
         with path.open("rb") as file:
             content = file.read(_HEAD_BYTES)
             content += file.readline(_LONGEST_LINE) + file.readline(_LONGEST_LINE)

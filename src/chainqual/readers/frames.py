@@ -33,8 +33,8 @@ def _with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
     if isinstance(index, pd.RangeIndex) and index.name is None:
         return frame
     names = ["" if name is None or name in frame.columns else name for name in index.names]
-    levels = index.to_frame(index=False, allow_duplicates=True).set_axis(names, axis=1)
-    return pd.concat([levels, frame.reset_index(drop=True)], axis=1)
+    levels = pd.DataFrame({at: index.get_level_values(at) for at in range(index.nlevels)})
+    return pd.concat([levels.set_axis(names, axis=1), frame.reset_index(drop=True)], axis=1)
 
 
 def _numbers(source: Source, column: "pd.Series[Any]") -> NDArray[np.float64]:

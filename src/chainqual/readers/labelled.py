@@ -19,6 +19,7 @@ from chainqual.readers.variables import (
 )
 
 SAMPLE_DIMS = ("chain", "draw")
+_USUAL_GROUPS = ("posterior", "sample_stats", "observed_data", "constant_data")
 _FLAGS = ("divergent", "max_depth_hit")
 _SOFTWARE = {"pymc": "PyMC", "pymc3": "PyMC", "numpyro": "NumPyro", "pyro": "Pyro"}
 
@@ -41,7 +42,7 @@ class Group:
     def labels(self, dim: str, size: int) -> list[str]:
         """An axis's coordinate labels. ArviZ numbers an axis without any from 0."""
         coordinate = self.coordinates.get(dim)
-        if coordinate is None or coordinate.shape != (size,):
+        if coordinate is None or coordinate.shape[:1] != (size,):
             return list(map(str, range(size)))
         return [_text(label) for label in coordinate.load()]
 
@@ -83,7 +84,7 @@ def read_groups(source: Source, format: str, groups: Mapping[str, Group]) -> Dra
 
     warmup = _warmup_rows(groups)
     settings = _settings({**(statistics.attributes if statistics else {}), **posterior.attributes})
-    unused = [name for name in groups if name not in ("posterior", "sample_stats")]
+    unused = [name for name in groups if name.removeprefix("warmup_") not in _USUAL_GROUPS]
     unsampled = [name for name in posterior.variables if name not in sampled]
     return replace(
         draws,
@@ -96,7 +97,6 @@ def read_groups(source: Source, format: str, groups: Mapping[str, Group]) -> Dra
             *draws.notes,
             *set_aside("Groups", unused),
             *set_aside("Arrays without chains and draws", unsampled),
-            *set_aside("Sampler statistics", list(statistics.variables) if statistics else []),
         ),
         marks_warmup=bool(warmup or settings.warmup),
     )

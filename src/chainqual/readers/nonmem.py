@@ -8,7 +8,7 @@ import numpy as np
 from chainqual.draws import Draws, Settings, VariableGroup
 from chainqual.readers.combine import drop_rows
 from chainqual.readers.source import Source, listing
-from chainqual.readers.text import Line, parse_spaced_rows, read_lines
+from chainqual.readers.text import Line, parse_rows, parted_by_spaces, read_lines
 from chainqual.readers.variables import NOT_MCMC, fit_from_groups
 
 _TITLE = re.compile(r"\s*TABLE NO\.\s*(\d+):?\s*([^:]*)")
@@ -32,10 +32,10 @@ def is_nonmem(head: str) -> bool:
 def read_nonmem(source: Source) -> Draws:
     steps = _steps(source)
     step = _bayesian_step(source, steps)
-    if not step.rows:
-        raise source.error("the file is cut off before its column names. Copy it again.")
-    names = step.rows[0][1].split()
-    table = parse_spaced_rows(source, step.rows[1:], names)
+    names = step.rows[0][1].split() if step.rows else []
+    if names[:1] != ["ITERATION"]:
+        raise source.error(f"table {step.number} has no column names. Copy the whole file again.")
+    table = parse_rows(source, parted_by_spaces(step.rows[1:]), names, len(step.rows) - 1)
     iterations = table[:, 0]
     if _FINAL_ESTIMATES not in iterations:
         raise source.error(

@@ -66,7 +66,7 @@ def parse(source: Source, serialised: bytes) -> RValue:
         return DEFAULT_ALTREP_MAP[kind](state)
 
     guarded = {k: partial(expand_sequence, k) for k in (b"compact_intseq", b"compact_realseq")}
-    constructors = {**DEFAULT_ALTREP_MAP, **guarded}
+    constructors: dict[bytes, Any] = {**DEFAULT_ALTREP_MAP, **guarded}
     parsed = parse_data(serialised, altrep_constructor_dict=constructors, extension=".rds")
     return _value(parsed.object, parsed.extra.encoding or "utf-8")
 

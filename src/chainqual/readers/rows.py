@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from chainqual.readers import columns
 from chainqual.readers.source import Source
 from chainqual.readers.table import Table
-from chainqual.readers.text import BLOCK_CELLS, check_width, parse_cells, plain_number
+from chainqual.readers.text import check_width, parse_cells, plain_number
 
 Row = tuple[int, list[str]]  # with its line or row number
 
 HEAD_ROWS = 30  # the header must be among this many rows that are not empty
+_BLOCK_CELLS = 100_000
 _JOINER = "\x1f"
 _DECIMAL_POINT = re.compile(r"\.[0-9]")
 # A comma that cannot be a thousands separator.
@@ -84,7 +85,7 @@ class _Body:
         numbers = [np.empty((0, len(layout.numbers)))]
         labels = [np.empty((0, len(layout.labels)), dtype=object)]
         lines: list[int] = []
-        while block := list(islice(rows, BLOCK_CELLS // width + 1)):
+        while block := list(islice(rows, _BLOCK_CELLS // width + 1)):
             self.source.check_size(len(lines) + len(block), width)
             for line, row in block:
                 if len(row) != width:

@@ -165,7 +165,7 @@ def _table_claim(head: Head) -> _Claim:
     if not any(map(columns.is_structural, header)):
         return _Claim.NUMBERS if body and all(map(is_number, body[0][1:])) else _Claim.NONE
     chain = next((at for at, name in enumerate(header) if columns.is_chain(name)), None)
-    if chain is not None and head.is_whole and 1 < len(body) < HEAD_ROWS - at - 1:
+    if chain is not None and head.is_whole and 0 < len(body) < HEAD_ROWS - at - 1:
         labels = {tuple(cells[chain : chain + 1]) for cells in body}
         return _Claim.NONE if len(labels) == len(body) else _Claim.TABLE  # a row for each chain
     return _Claim.TABLE

@@ -18,6 +18,9 @@ from chainqual.readers.variables import fit_from_groups, set_aside, take_columns
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
+_ROW_NAMES = "of row names"
+_FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?")
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -44,6 +47,10 @@ def read_table(table: Table, format: str) -> Draws:
     layout = table.layout
     chain, chains = _chains(table)
     variable, variables = _categories(table, layout.variable)
+    if len(variables) * len(chains) > len(table.numbers):
+        raise table.source.error(
+            "not every variable has draws in every chain. Check the columns that name them."
+        )
     series = variable * len(chains) + chain  # the rows of one variable in one chain
     counters = _counters(table, series)
     iteration = counters[0] if counters else None
@@ -64,8 +71,9 @@ def read_table(table: Table, format: str) -> Draws:
         groups = _long_groups(table, kept, rows, numbering)
 
     draws = fit_from_groups(table.source, format, groups, chains)
-    others = [layout.header[at] for at in (layout.chain, *layout.ignored) if at is not None]
-    notes = [*table.notes, *set_aside("Columns", others + structure), *draws.notes]
+    unused = [*(layout.header[at] for at in layout.ignored), *counters[1:], *row_names]
+    unused = [name for name in unused if name not in (".draw", _ROW_NAMES)]
+    notes = [*table.notes, *set_aside("Columns", unused), *draws.notes]
     if frequency:
         notes.append(f"Each row was repeated as often as {frequency} says, and is counted so.")
     if any(len(np.unique(np.diff(g.iterations))) > 1 for g in groups if g.iterations is not None):
@@ -102,21 +110,19 @@ def _categories(table: Table, at: int | None) -> tuple[Indices, list[str]]:
     merged, labels = pd.factorize(np.array([text.strip() for text in spellings], dtype=object))
     for code, label in enumerate(labels):
         if label in ("", "NA", "nan", "NaN", "."):
-            raise table.source.error(
-                "the cell is empty or missing. Fill it in on every row.",
-                table.place(np.argmax(merged[codes] == code), table.layout.header[at]),
-            )
+            problem = "the cell is empty or missing. Fill it in on every row."
+        elif _FRACTION.fullmatch(label):
+            problem = "a fraction cannot be a label. If the column is a parameter, rename it."
+        else:
+            continue
+        row = np.argmax(merged[codes] == code)
+        raise table.source.error(problem, table.place(row, table.layout.header[at]))
     return merged[codes], list(labels)
 
 
 def _chains(table: Table) -> tuple[Indices, list[str]]:
     codes, labels = _categories(table, table.layout.chain)
     labels = [re.sub(r"^(\d+)[.,]0*$", r"\1", label) or "1" for label in labels]
-    if any(re.fullmatch(r"[+-]?\d*[.,]\d+([eE].*)?", label) for label in labels):
-        raise table.source.error(
-            "the chain column holds fractions. Number the chains 1, 2, ...; "
-            "if the column is a parameter, rename it."
-        )
     ordered = sorted(dict.fromkeys(labels), key=natural_key)
     place_of = {label: place for place, label in enumerate(ordered)}
     return np.array([place_of[label] for label in labels])[codes], ordered
@@ -129,7 +135,8 @@ def _whole(values: Floats) -> NDArray[np.bool_]:
 
 def _counters(table: Table, series: Indices) -> list[str]:
     """The columns that number the draws, the one to sort by first."""
-    names = table.layout.number_names
+    # posterior and Stata reserve names that start with a dot or an underscore.
+    names = sorted(table.layout.number_names, key=lambda name: not name.startswith((".", "_")))
     found = [name for name in names if columns.is_iteration(name)][:1]
     if found and not (whole := _whole(table.column(found[0]))).all():
         raise table.source.error(
@@ -166,7 +173,7 @@ def _row_counters(table: Table, series: Indices, ordered: bool) -> list[str]:
                 table.place(np.argmax(filled), str(at + 1)),
             )
         if filled.any():
-            counters["(row names)"] = _row_numbers(table, at)
+            counters[_ROW_NAMES] = _row_numbers(table, at)
     if not ordered:
         order = np.argsort(series, kind="stable")
         for name, values in counters.items():
@@ -183,7 +190,7 @@ def _counts_rows(values: Floats, series: Indices) -> bool:
 
 def _row_numbers(table: Table, at: int) -> Floats:
     names = [text.strip() for text in table.labels[at]]
-    if all(re.fullmatch(r"-?\d*[.,]\d+([eE].*)?", name) for name in names[:10]):
+    if all(_FRACTION.fullmatch(name) for name in names[:10]):
         raise table.source.error(
             "the column has no name, and holds fractions, not row names. Name it in the header.",
             table.place(0, str(at + 1)),

@@ -14,12 +14,12 @@ from chainqual.readers.source import Source
 
 Line = tuple[int, str]  # with its number
 
-BLOCK_CELLS = 200_000
+_BLOCK_CELLS = 1_000_000
 
 _DECIMAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 # What R, Python, SAS, Excel, Fortran and the C libraries write, and the plain form of each.
 _SPELLINGS = {
-    r"[+-]?(?:nan(?:\(\w*\))?|1\.#(?:ind|qnan|snan)0*)|na|#n/a|\.": "nan",
+    r"[+-]?(?:nan(?:\(\w*\))?|1\.#(?:ind|qnan|snan)0*)|na|#?n/a|\.": "nan",
     r"\+?(?:inf|infinity|1\.#inf0*)": "inf",
     r"-(?:inf|infinity|1\.#inf0*)": "-inf",
     "true": "1",
@@ -68,31 +68,31 @@ def parse_cells(
         if number is None:
             cause = "holds text where a number should be" if cell.strip() else "is empty"
             raise source.error(
-                f"the cell {cause}. Export the draws again, with numbers only "
-                "(NA for a missing value).",
+                f"the cell {cause}. Put a number or NA in it, or remove the column if it holds "
+                "no draws.",
                 place_of(position),
             )
         plain.append(number)
     return _parse(separator.join(plain), separator)
 
 
-def parse_rows(source: Source, rows: Iterable[Line], names: Sequence[str]) -> NDArray[np.float64]:
-    """Lines of comma-separated numbers as (row, column), a block of text at a time."""
-    width, rows = len(names), iter(rows)
-    blocks, count = [np.empty((0, width))], 0
-    while block := list(islice(rows, BLOCK_CELLS // width + 1)):
-        count += len(block)
-        source.check_size(count, width)
-        blocks.append(_parse_block(source, block, names))
-    return np.concatenate(blocks)
-
-
-def parse_spaced_rows(
-    source: Source, rows: Iterable[Line], names: Sequence[str]
+def parse_rows(
+    source: Source, rows: Iterator[Line], names: Sequence[str], expected: int
 ) -> NDArray[np.float64]:
-    """As `parse_rows`, where white space parts the numbers."""
-    parted = ((line, ",".join(row.replace(",", "?").split())) for line, row in rows)
-    return parse_rows(source, parted, names)
+    """Lines of comma-separated numbers as (row, column). Any beyond `expected` are left unread."""
+    width, count = len(names), 0
+    source.check_size(expected, width)
+    # A file cannot hold more cells than bytes, whatever its header says.
+    values = np.empty((min(expected, len(source.content) // width + 1), width))
+    while block := list(islice(rows, min(_BLOCK_CELLS // width + 1, expected - count))):
+        values[count : count + len(block)] = _parse_block(source, block, names)
+        count += len(block)
+    return values[:count]
+
+
+def parted_by_spaces(rows: Iterable[Line]) -> Iterator[Line]:
+    """The rows as `parse_rows` expects them. A comma is no part of a number here."""
+    return ((line, ",".join(row.replace(",", "?").split())) for line, row in rows)
 
 
 def check_width(source: Source, found: int, expected: int, place: str) -> None:

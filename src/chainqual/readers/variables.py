@@ -70,7 +70,7 @@ def fit_from_groups(
         chains=tuple(Chain(label, rows, 0, rows) for label in labels),
         format=format,
         sampler=sampler_statistics(source, statistics),
-        notes=set_aside("Sampler columns", [name for name in names if not _is_variable(name)]),
+        notes=set_aside("Columns", [name for name in names if _is_unfamiliar(name)]),
     )
 
 
@@ -109,7 +109,7 @@ def stored_iterations(groups: Sequence[VariableGroup]) -> NDArray[np.float64]:
 
 def set_aside(what: str, names: Sequence[str]) -> tuple[str, ...]:
     """The note that accounts for columns or groups that are not variables, if there are any."""
-    return (f"{what} set apart from the variables: {listing(names, 12)}.",) if names else ()
+    return (f"{what} not assessed: {listing(names, 12)}.",) if names else ()
 
 
 def take_columns(values: NDArray[np.float64], columns: Sequence[int]) -> NDArray[np.float64]:
@@ -122,6 +122,11 @@ def take_columns(values: NDArray[np.float64], columns: Sequence[int]) -> NDArray
 def _is_variable(name: str) -> bool:
     # Stan reserves names that end in two underscores.
     return not name.endswith("__") or name.lower() == "lp__"
+
+
+def _is_unfamiliar(name: str) -> bool:
+    known = name[:-2].lower() in STATISTICS or name in ("n_leapfrog__", "int_time__")
+    return not (_is_variable(name) or known)
 
 
 def _variables_of(group: VariableGroup) -> VariableGroup:

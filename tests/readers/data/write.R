@@ -1,0 +1,39 @@
+# Writes the .rds files in this folder. Run it here: Rscript write.R
+library(posterior)
+
+x <- array(1:48 / 8, c(12, 2, 2), list(NULL, NULL, c("mu", "θ")))
+draws <- as_draws_array(x)
+chains <- coda::mcmc.list(lapply(1:2, function(c) coda::mcmc(x[, c, ])))
+frame <- data.frame(
+  chain = factor(rep(c("B", "A"), each = 12)), mu = 1:24 / 8, count = c(NA, 2:24),
+  flag = c(TRUE, NA, rep(FALSE, 22))
+)
+with_matrix <- frame
+with_matrix$m <- matrix(0, 24, 2)
+named_axes <- x
+names(dimnames(named_axes)) <- c("iterations", "chains", "parameters")
+other <- x[, 2, ]
+colnames(other) <- c("mu", "tau")
+
+objects <- list(
+  frame = frame,
+  long = data.frame(Chain = rep(1:2, each = 12), Parameter = "mu", value = 1:24 / 8),
+  named_axes = named_axes,
+  one_variable = chains[, 1],
+  one_chain = chains[[1]],
+  matrix = as.matrix(chains, chains = TRUE, iters = TRUE),
+  unnamed_axes = x,
+  no_names = matrix(0, 12, 2),
+  rvars = as_draws_rvars(draws),
+  weighted = weight_draws(draws, rep(1, 24)),
+  list = list(1, 2),
+  symbol = quote(a),
+  matrix_column = with_matrix,
+  text_column = cbind(frame, note = "text"),
+  unequal = structure(list(chains[[1]], coda::mcmc(x[1:9, 2, ])), class = "mcmc.list"),
+  other_variables = structure(list(chains[[1]], coda::mcmc(other)), class = "mcmc.list"),
+  brmsfit = structure(list(fit = structure(list(), class = "stanfit")), class = "brmsfit"),
+  sequence = data.frame(a = 1:2e9)
+)
+for (name in names(objects)) saveRDS(objects[[name]], paste0(name, ".rds"))
+save(draws, file = "workspace.RData")

@@ -1,0 +1,167 @@
+import gzip
+import sys
+
+import h5netcdf
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+from numpy.testing import assert_array_equal
+
+from chainqual.readers import r_objects, read_draws, source
+from validation.sampler_files import FORMATS, wide_rows
+from validation.studies import DATA as STUDIES
+
+from .support import DATA, X, assert_reads, refusal
+
+HEADER, *BODY = wide_rows(X.round(10))
+FRAME = pd.DataFrame(BODY, columns=HEADER)
+R_ARRAY = (np.arange(1, 49) / 8).reshape(2, 2, 12).transpose(1, 2, 0)  # as in data/write.R
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "names"),
+    [
+        ("named_axes", R_ARRAY, ["mu", "θ"]),
+        ("matrix", R_ARRAY, ["mu", "θ"]),
+        ("one_chain", R_ARRAY[:1], ["mu", "θ"]),
+        ("one_variable", R_ARRAY[..., :1], ["var1"]),
+        ("long", R_ARRAY[..., :1], ["mu"]),
+    ],
+)
+def test_r_objects(name, x, names):
+    assert assert_reads(DATA / f"{name}.rds", x, names).settings.thin is None
+
+
+def test_r_factors_logicals_and_missing_values():
+    draws = read_draws(DATA / "frame.rds")
+    assert [chain.label for chain in draws.chains] == ["A", "B"]
+    assert_array_equal(draws["count"][:, :2], [[13, 14], [np.nan, 2]])
+    assert_array_equal(draws["flag"][1, :3], [1, np.nan, 0])
+
+
+def test_coda_states_its_thinning(monkeypatch):
+    monkeypatch.setattr(r_objects, "_CHUNK_BYTES", 100)
+    assert assert_reads(FORMATS / "mcmc_list.rds").settings.thin == 5
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("brmsfit.rds", "rstan::get_sampler_params(fit$fit, inc_warmup = FALSE)"),
+        ("unnamed_axes.rds", "never guessed"),
+        ("no_names.rds", "no names"),
+        ("rvars.rds", "class draws_rvars"),
+        ("list.rds", "class list"),
+        ("symbol.rds", "class unknown"),
+        ("weighted.rds", ".log_weight"),
+        ("matrix_column.rds", "column m is a matrix"),
+        ("text_column.rds", "row 1, column note"),
+        ("unequal.rds", "chain 1 has 12, chain 2 has 9"),
+        ("other_variables.rds", "differ in their variables"),
+        ("workspace.RData", "saveRDS"),
+        ("sequence.rds", "limit of 1,000,000,000 values"),
+    ],
+)
+def test_r_objects_that_are_refused(name, cause):
+    assert cause in refusal(DATA / name)
+
+
+def test_a_packed_table_is_not_taken_for_r(tmp_path):
+    (tmp_path / "draws.csv.gz").write_bytes(gzip.compress(b"a,b\n1,2\n"))
+    assert "Unpack it first" in refusal(tmp_path / "draws.csv.gz")
+
+
+@pytest.fixture
+def samples(tmp_path):
+    FRAME.to_excel(tmp_path / "a.xlsx", index=False)
+    FRAME.to_parquet(tmp_path / "a.parquet")
+    made = [tmp_path / "a.xlsx", tmp_path / "a.parquet"]
+    stored = [p for p in FORMATS.iterdir() if p.suffix in (".rds", ".xpt", ".dta", ".sas7bdat")]
+    return [*made, *stored, STUDIES / "netcdf_numpyro_arviz1" / "weibull.nc"]
+
+
+def test_cut_off_files_are_refused(tmp_path, samples):
+    for path in samples:
+        content = path.read_bytes()
+        for end in (3, len(content) // 2, len(content) - 160, len(content) - 90):
+            if path.name == "outpost_5.xpt" and end % 80 == 0 and end > len(content) // 2:
+                continue  # version 5 states no count, and its rows here are half a record each
+            cut = tmp_path / f"cut{path.suffix}"
+            cut.write_bytes(content[:end])
+            assert refusal(cut).startswith(cut.name), (path.name, end)
+
+
+def test_the_limit_on_values_holds_for_every_format(samples, monkeypatch):
+    monkeypatch.setattr(source, "MAX_VALUES", 71)
+    for path in [*samples, FORMATS / "write_csv2.csv", STUDIES / "jags_ragged_monitor"]:
+        assert "limit of 71 values" in refusal(path), path.name
+
+
+def test_the_limit_on_bytes_holds_once_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "MAX_BYTES", 20_000)
+    (tmp_path / "a.rds").write_bytes(gzip.compress(bytes(20_001)))
+    pd.DataFrame({"a": [0.5] * 500}).to_excel(tmp_path / "a.xlsx")
+    pd.DataFrame({"a": [0.5] * 5000}).to_parquet(tmp_path / "a.parquet", use_dictionary=False)
+    for path in tmp_path.iterdir():
+        assert "unpacked, the file is larger than the limit" in refusal(path)
+
+
+def test_netcdf_is_sized_before_it_is_loaded(tmp_path):
+    with h5netcdf.File(tmp_path / "a.nc", "w") as file:
+        file.dimensions = {"chain": 4, "draw": 10**11}
+        file.create_variable("a", ("chain", "draw"), "f8", chunks=(1, 1000))
+    assert "limit of 1,000,000,000 values" in refusal(tmp_path / "a.nc")
+
+
+@pytest.mark.parametrize("version", [5, 8])
+def test_transport_files(tmp_path, version):
+    path, values = tmp_path / "post.xpt", np.arange(30.0).reshape(1, 10, 3)
+    frame = pd.DataFrame(values[0], columns=["b", "LOGLIKE", "LogPost"])
+    pyreadstat.write_xport(
+        frame.assign(ITER=range(10), Z=0.0).iloc[:, :4], path, file_format_version=version
+    )
+    assert_reads(path, values, frame.columns)
+    content = path.read_bytes()
+    path.write_bytes(content[:-80])
+    assert "cut off" in refusal(path)
+    path.write_bytes(content + content[240:])
+    assert "several data sets" in refusal(path)
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_a_workbook_as_people_lay_it_out(tmp_path):
+    shifted = [["Posterior draws"], [], *([None, *row] for row in [HEADER, *BODY]), []]
+    shifted[4][3] = str(shifted[4][3])
+    others = {"Data": [["y", "n"], [3, 10]], "Summary": [["mean", "rhat"], [1, 1]], "Empty": []}
+    draws = assert_reads(workbook(tmp_path / "a.xlsx", **others, Draws=shifted), X.round(10))
+    assert draws.notes[-1] == "Other sheets were skipped: Data, Summary, Empty."
+
+
+def test_workbooks_that_are_refused(tmp_path):
+    path, table = tmp_path / "a.xlsx", [HEADER, *BODY]
+    assert "sheets A, B could each" in refusal(workbook(path, A=table, B=table))
+    short = [*table, [2, 13, 0.5, 0.5]]
+    assert "row 26, column theta[2]: the cell is empty" in refusal(workbook(path, A=short))
+    assert "row 50: the row has 6" in refusal(workbook(path, A=[*table, *BODY, [*BODY[0], 1]]))
+
+
+def test_parquet(tmp_path, monkeypatch):
+    path = tmp_path / "a.parquet"
+    FRAME.set_index(["chain", "iteration"]).to_parquet(path)
+    assert_reads(path, X.round(10))
+    FRAME.assign(b=[[1, 2]] * 24).to_parquet(path)
+    assert "column b: each cell holds several values" in refusal(path)
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    assert "chainqual[parquet]" in refusal(path)
