@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from lxml.html import HtmlElement, tostring
@@ -60,8 +59,8 @@ class Document:
         """The document as PDF/A-2u."""
         from chainqual.report.publishing.pdf import write_pdf
 
-        with _collecting_rarely(), self._font_files() as files:
-            return write_pdf(self.body, self.page, self._drawings, files, self.created)
+        with _collecting_rarely():
+            return write_pdf(self.body, self.page, self._drawings, self.extra_fonts, self.created)
 
     def docx(self) -> bytes:
         """The document as a Word file."""
@@ -69,24 +68,15 @@ class Document:
         from chainqual.report.publishing.word import write_docx
 
         drawings, families = self._drawings, [font.family for font in self.extra_fonts]
-        with self._font_files() as files, house_style(files):
+        with house_style(self.extra_fonts):
             return write_docx(self.body, self.page, drawings, families, self.created)
 
     @cached_property
     def _drawings(self) -> list["Drawing"]:
         from chainqual.report.publishing.drawing import draw, house_style
 
-        with _collecting_rarely(), self._font_files() as files, house_style(files):
+        with _collecting_rarely(), house_style(self.extra_fonts):
             return [draw(picture, self.extra_fonts) for picture in self.pictures]
-
-    @contextmanager
-    def _font_files(self) -> Iterator[list[Path]]:
-        """Copies of the plan's fonts, so that what is embedded is what was hashed."""
-        with TemporaryDirectory(prefix="chainqual-", ignore_cleanup_errors=True) as folder:
-            files = [Path(folder, font.source.sha256) for font in self.extra_fonts]
-            for file, font in zip(files, self.extra_fonts, strict=True):
-                file.write_bytes(font.content)
-            yield files
 
 
 def render(

@@ -12,12 +12,13 @@ from typing import Any
 
 import matplotlib
 import matplotlib.style
+import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
-from matplotlib.transforms import Affine2D, Transform
+from matplotlib.transforms import Transform
 
 from chainqual.report.publishing import fonts
 from chainqual.report.publishing.page import MM
@@ -68,20 +69,20 @@ class Drawing:
 
 
 @contextmanager
-def house_style(extra_fonts: Sequence[FilePath]) -> Iterator[None]:
+def house_style(extra_fonts: Sequence[fonts.ExtraFont]) -> Iterator[None]:
     """Matplotlib's own defaults, the house style and its fonts; the user's settings come back."""
     entries = [
         _entry(fonts.BUNDLED / name, "chainqual", style, weight)
         for (style, weight), name in fonts.TEXT_FILES.items()
     ]
     # matplotlib caches what a family name resolves to, so each file needs a name of its own.
-    for path in (*extra_fonts, *(fonts.BUNDLED / name for name in fonts.FALLBACK_FILES)):
-        entries += [_entry(path, f"chainqual {path}", *face) for face in fonts.TEXT_FILES]
+    for path in fonts.fallback_files(extra_fonts):
+        entries += [_entry(path, f"chainqual {path.name}", *face) for face in fonts.TEXT_FILES]
     families = list(dict.fromkeys(entry.name for entry in entries))
     sheet = shipped_folder("templates") / "layout" / "figures.mplstyle"
     installed = fontManager.ttflist
     fontManager.ttflist = entries + [
-        entry for entry in installed if FilePath(entry.fname).parent == fonts.BUNDLED
+        entry for entry in installed if FilePath(entry.fname).is_relative_to(fonts.BUNDLED)
     ]
     try:
         with matplotlib.style.context(["default", sheet, {"font.family": families}]):
@@ -112,11 +113,11 @@ def _record(plot: Plot, extra_fonts: Sequence[fonts.ExtraFont]) -> Drawing:
 def _typeset(formula: Formula) -> Drawing:
     """Outlines, since mathtext's large symbols have no Unicode values for a PDF/A-2u file."""
     font = FontProperties(size=_FORMULA_SIZE)
-    outline = Path(*text_to_path.get_text_path(font, f"${formula.source}$", ismath=True))
-    outline = outline.transformed(Affine2D().scale(_FORMULA_SIZE / text_to_path.FONT_SCALE))
-    points = outline.vertices[outline.codes != Path.CLOSEPOLY]  # type: ignore[index]
+    vertices, codes = text_to_path.get_text_path(font, f"${formula.source}$", ismath=True)
+    vertices = np.asarray(vertices) * _FORMULA_SIZE / text_to_path.FONT_SCALE
+    points = vertices[np.asarray(codes) != Path.CLOSEPOLY]
     (left, bottom), (right, top) = points.min(axis=0) - 0.5, points.max(axis=0) + 0.5
-    shape = Shape(outline.transformed(Affine2D().translate(-left, -bottom)), _BLACK)
+    shape = Shape(Path(vertices - (left, bottom), codes), _BLACK)
     return Drawing(right - left, top - bottom, (shape,), depth=-bottom)
 
 

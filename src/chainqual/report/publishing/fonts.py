@@ -1,6 +1,9 @@
 """The fonts of a document: matplotlib's own, then the plan's. A system font is never used."""
 
+import atexit
 import io
+import shutil
+import tempfile
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -24,7 +27,7 @@ TEXT_FILES = {
     ("italic", 700): "STIXGeneralBolIta.ttf",
 }
 CODE_FILE = "DejaVuSansMono.ttf"
-FALLBACK_FILES = ("DejaVuSerif.ttf", "DejaVuSans.ttf")
+_FALLBACK_FILES = ("DejaVuSerif.ttf", "DejaVuSans.ttf")
 
 _MEASURED = {
     "regular": TEXT_FILES["normal", 400],
@@ -34,17 +37,16 @@ _MEASURED = {
 }
 _LARGEST_FONT = 64 * 2**20
 _NO_EMBEDDING = 0x0002  # fsType, in the OpenType OS/2 table
-_PICTURE_TABLES = ("CBDT", "COLR", "SVG ", "sbix")
-_REMEDY = "Name a TrueType or OpenType font file (.ttf or .otf) in the plan's [style] fonts."
+_UNEMBEDDABLE_TABLES = ("CBDT", "COLR", "SVG ", "sbix", "fvar")
 
 
 @dataclass(frozen=True)
 class ExtraFont:
-    """A font file named in the plan, held as the very bytes that were hashed."""
+    """A font named in the plan. `file` is a private copy of the very bytes that were hashed."""
 
     source: InputFile
     family: str
-    content: bytes = field(repr=False)
+    file: Path
     characters: frozenset[int] = field(repr=False)
 
 
@@ -55,19 +57,44 @@ def read_font(path: Path) -> ExtraFont:
         font = TTFont(io.BytesIO(content))
         characters = frozenset(font.getBestCmap())
         family = font["name"].getBestFamilyName()
-        restricted = "OS/2" in font and font["OS/2"].fsType & 0x000F == _NO_EMBEDDING
+        obstacle = _obstacle(font)
     except Exception:  # fontTools raises errors of many kinds for a damaged file
-        raise OutputError(f"{path.name}: this is not a single, whole font. {_REMEDY}") from None
-    if restricted:
-        raise OutputError(f"{path.name}: the font's licence forbids embedding it. {_REMEDY}")
-    if font.flavor or any(table in font for table in _PICTURE_TABLES):
-        raise OutputError(f"{path.name}: a web or colour font cannot be embedded. {_REMEDY}")
-    if "fvar" in font:
+        obstacle = "this is damaged, a collection of fonts or not a font"
+    if obstacle:
         raise OutputError(
-            f"{path.name}: a variable font cannot be embedded whole. "
-            "Name one of its static files, such as the regular weight, in the plan's [style] fonts."
+            f"{path.name}: {obstacle}. In the plan's [style] fonts, name a static TrueType file "
+            "(.ttf) that may be embedded."
         )
-    return ExtraFont(source, family, content, characters)
+    copy = _private_folder() / source.sha256
+    if not copy.exists():
+        copy.write_bytes(content)
+    return ExtraFont(source, family, copy, characters)
+
+
+def _obstacle(font: TTFont) -> str | None:
+    if "OS/2" in font and font["OS/2"].fsType & 0x000F == _NO_EMBEDDING:
+        return "the font's licence forbids embedding it"
+    if font.flavor or any(table in font for table in _UNEMBEDDABLE_TABLES):
+        return "a web, colour or variable font cannot be embedded whole"
+    # WeasyPrint addresses a glyph by its position, but a PDF reader looks it up by this number.
+    names = enumerate(font.getGlyphOrder())
+    numbered = "CFF " in font and hasattr(font["CFF "].cff.topDictIndex[0], "ROS")
+    if numbered and any(position and name != f"cid{position:05}" for position, name in names):
+        return "this font numbers its glyphs in a way that would print the wrong ones"
+    return None
+
+
+@cache
+def _private_folder() -> Path:
+    """It lasts as long as the process, since matplotlib remembers where it found a font."""
+    folder = tempfile.mkdtemp(prefix="chainqual-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def fallback_files(extra_fonts: Iterable[ExtraFont]) -> list[Path]:
+    """Where to look, in order, for a character that the text font lacks."""
+    return [*(font.file for font in extra_fonts), *(BUNDLED / name for name in _FALLBACK_FILES)]
 
 
 def require_glyphs(text: str, extra_fonts: Iterable[ExtraFont]) -> None:
@@ -75,7 +102,7 @@ def require_glyphs(text: str, extra_fonts: Iterable[ExtraFont]) -> None:
     missing = {ord(character) for character in set(text) if not character.isspace()}
     for font in extra_fonts:
         missing -= font.characters
-    for name in (_MEASURED["regular"], *FALLBACK_FILES):
+    for name in (_MEASURED["regular"], *_FALLBACK_FILES):
         missing = missing and missing - _advances(name).keys()
     if missing:
         character = next(character for character in text if ord(character) in missing)

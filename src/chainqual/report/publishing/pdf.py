@@ -5,13 +5,12 @@ Shapes bypass WeasyPrint because its SVG reader lays out every letter and point 
 
 import copy
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import pikepdf
-from fontTools.ttLib import TTFont
 from lxml.html import HtmlElement, tostring
 from lxml.html import builder as E
 from markupsafe import Markup
@@ -19,25 +18,18 @@ from pikepdf import Name
 
 from chainqual.report.publishing import fonts, page, tables, typesetter
 from chainqual.report.publishing.drawing import Drawing, Label
+from chainqual.report.publishing.embedding import finish_fonts
 from chainqual.report.publishing.templating import fill_layout
 from chainqual.report.publishing.vector import as_form
 
 _POINTS_PER_PIXEL = 0.75
-_CMAP = (
-    "/CIDInit /ProcSet findresource begin 12 dict begin begincmap\n"
-    "/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def\n"
-    "/CMapName /Adobe-Identity-UCS def /CMapType 2 def\n"
-    "1 begincodespacerange <0000> <ffff> endcodespacerange\n"
-    "{}endcmap CMapName currentdict /CMap defineresource pop end end"
-)
-_WORD_JOINER = "\u2060"  # for a glyph whose letters belong to the glyph beside it
 
 
 def write_pdf(
     body: HtmlElement,
     sheet: page.Page,
     drawings: Sequence[Drawing],
-    extra_fonts: Sequence[Path],
+    extra_fonts: Sequence[fonts.ExtraFont],
     created: datetime,
 ) -> bytes:
     """A linearized PDF/A-2u file."""
@@ -56,15 +48,15 @@ def write_pdf(
         typeset = layout.write_pdf(pdf_variant="pdf/a-2u", full_fonts=True, uncompressed_pdf=True)
     with pikepdf.open(io.BytesIO(typeset)) as pdf:
         _add_shapes(pdf, layout.pages, drawings)
-        _finish_fonts(pdf, layout.fonts.values())
+        finish_fonts(pdf, layout.fonts.values())
         pdf.Root.PageMode = Name.UseOutlines
         finished = io.BytesIO()
         pdf.save(finished, linearize=True, deterministic_id=True, fix_metadata_version=False)
     return finished.getvalue()
 
 
-def _families(extra_fonts: Sequence[Path]) -> list[tuple[str, Path]]:
-    others = (*extra_fonts, *(fonts.BUNDLED / name for name in fonts.FALLBACK_FILES))
+def _families(extra_fonts: Sequence[fonts.ExtraFont]) -> list[tuple[str, Path]]:
+    others = fonts.fallback_files(extra_fonts)
     return [
         *(("text", fonts.BUNDLED / name) for name in fonts.TEXT_FILES.values()),
         ("code", fonts.BUNDLED / fonts.CODE_FILE),
@@ -120,26 +112,3 @@ def _add_shapes(pdf: pikepdf.Pdf, laid_out: Sequence[Any], drawings: Sequence[Dr
             sheet.Resources.XObject[name] = form
             x, y = left * _POINTS_PER_PIXEL, (layout.height - bottom) * _POINTS_PER_PIXEL
             sheet.contents_add(f"q 1 0 0 1 {x:.3f} {y:.3f} cm {name} Do Q\n".encode(), prepend=True)
-
-
-def _finish_fonts(pdf: pikepdf.Pdf, used: Iterable[Any]) -> None:
-    """Give each font its own name, and map its glyphs to the text that they stood for.
-
-    WeasyPrint tags even a whole font as a subset, and checkers go by the tag. Its map for a
-    whole font misses joined letters, and takes common Chinese characters for radicals.
-    """
-    for font in used:
-        entry = pdf.pages[0].Resources.Font[f"/{font.hash}"]
-        name = Name(f"/{TTFont(io.BytesIO(font.file_content))['name'].getDebugName(6)}")
-        descendant = entry.DescendantFonts[0]
-        entry.BaseFont = descendant.BaseFont = descendant.FontDescriptor.FontName = name
-        entry.ToUnicode.write(_unicode_map(font.to_unicode).encode())
-
-
-def _unicode_map(texts: Mapping[int, str]) -> str:
-    lines = []
-    for glyph, text in sorted(texts.items()):
-        # Spaces of every width can share a glyph, and a search should find them as spaces.
-        plain = " " if text.isspace() else text or _WORD_JOINER
-        lines.append(f"1 beginbfchar <{glyph:04x}> <{plain.encode('utf-16-be').hex()}> endbfchar\n")
-    return _CMAP.format("".join(lines))

@@ -1,5 +1,8 @@
 """A drawing as PNG, for Word."""
 
+# matplotlib has no annotations for its Agg renderer.
+# mypy: disable-error-code="no-untyped-call"
+
 import io
 from math import ceil
 

@@ -2,7 +2,6 @@
 
 import inspect
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
@@ -12,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from chainqual import formatting
-from chainqual.report.publishing.plots import Formula, Picture, Plot
+from chainqual.report.publishing.plots import Formula, Picture
 from chainqual.resources import shipped_folder
 
 Filters = Mapping[str, Callable[..., Any]]
@@ -27,8 +26,8 @@ _UNPRINTABLE = re.compile(
 
 
 def printable(text: str) -> str:
-    """`text` with accents composed and each invisible control spelt out, as in Python."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], unicodedata.normalize("NFC", text))
+    """`text` with each invisible control spelt out, as in Python."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def fill_template(
@@ -44,21 +43,20 @@ def fill_template(
         pictures.append(picture)
         return Markup('<img data-picture="{}" alt="{}">').format(len(pictures) - 1, alt)
 
-    def plot(plot: Plot, alt: str) -> Markup:
-        return place(plot, alt)
-
     def math(source: str, alt: str) -> Markup:
         return place(Formula(source), alt)
 
     def formula(source: str, alt: str) -> Markup:
         return Markup('<p class="formula">{}</p>').format(math(source, alt))
 
-    own = Path(template) if isinstance(template, Path) else None
-    environment = _environment(*([own.parent] if own else []))
+    if isinstance(template, Path):
+        environment, template = _environment(template.parent), template.name
+    else:
+        environment = _environment()
     environment.filters.update(filters)
-    environment.globals.update(shared, place_plot=plot, math=math, formula=formula, ref=_reference)
+    environment.globals.update(shared, place=place, math=math, formula=formula, ref=_reference)
     environment.globals["ui"] = environment.get_template("layout/macros.html").module
-    html = environment.get_template(own.name if own else str(template)).render(context)
+    html = environment.get_template(template).render(context)
     return printable(html), pictures
 
 

@@ -58,7 +58,9 @@ def strictly() -> Iterator[None]:
     logger.setLevel(logging.WARNING)
     logger.addFilter(keep)
     try:
-        yield
+        # WeasyPrint leaves its colour profile for Python to close.
+        with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+            yield
     finally:
         logger.removeFilter(keep)
         logger.setLevel(level)

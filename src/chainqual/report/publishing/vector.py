@@ -1,5 +1,8 @@
 """The shapes of a drawing as PDF operators."""
 
+# matplotlib has no annotations for its PDF backend.
+# mypy: disable-error-code="no-untyped-call"
+
 import pikepdf
 from matplotlib.backends.backend_pdf import PdfFile
 from matplotlib.transforms import IdentityTransform
