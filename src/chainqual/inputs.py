@@ -27,5 +27,18 @@ def read_input(path: Path, error: type[ChainqualError], max_bytes: int) -> tuple
             )
         content = path.read_bytes()
     except OSError as problem:
-        raise error(f"{path}: {problem.strerror}. Check the path and its permissions.") from None
+        raise error(_unreadable(path, problem)) from None
     return content, InputFile(path.name, hashlib.sha256(content).hexdigest(), len(content), path)
+
+
+def sha256_of(path: Path, error: type[ChainqualError]) -> str:
+    """The hash of a file that is compared but not analysed; `error` if it is unreadable."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as problem:
+        raise error(_unreadable(path, problem)) from None
+
+
+def _unreadable(path: Path, problem: OSError) -> str:
+    return f"{path}: {problem.strerror}. Check the path and its permissions."

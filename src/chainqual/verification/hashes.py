@@ -1,23 +1,15 @@
 """Files against the hashes in a manifest."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from chainqual.errors import OutputError
 from chainqual.formatting import listing
+from chainqual.inputs import sha256_of
 from chainqual.report.manifest import MANIFEST, FileRecord, Manifest
 from chainqual.verification.checks import Check, Outcome
 
 _CHANGED = "its SHA-256 is not the one in the manifest"
-
-
-def sha256_of(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as problem:
-        raise OutputError(f"{path}: {problem.strerror}. Check the path.") from None
 
 
 def check_outputs(directory: Path, manifest: Manifest) -> Iterator[Check]:
@@ -25,7 +17,7 @@ def check_outputs(directory: Path, manifest: Manifest) -> Iterator[Check]:
         path = directory / record.name
         if not path.is_file():
             yield Check(Outcome.DIFFERS, record.name, "missing")
-        elif sha256_of(path) != record.sha256:
+        elif sha256_of(path, OutputError) != record.sha256:
             yield Check(Outcome.DIFFERS, record.name, _CHANGED)
         else:
             yield Check(Outcome.SAME, record.name)
@@ -41,7 +33,7 @@ def check_inputs(
     if not given:
         names = listing(record.name for record in records)
         return [Check(Outcome.NOT_CHECKED, names, f"{role} input, not given")] if names else [], []
-    hashes = {path: sha256_of(path) for path in given}
+    hashes = {path: sha256_of(path, OutputError) for path in given}
     checks, ordered = [], []
     for record in records:
         same = [path for path in hashes if hashes[path] == record.sha256]

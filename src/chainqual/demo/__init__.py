@@ -1,0 +1,51 @@
+"""The example study: 6-MP in acute leukaemia (Freireich et al. 1963), sampled with CmdStan."""
+
+from pathlib import Path
+
+from chainqual.assessment import Assessment, assess
+from chainqual.errors import OutputError
+from chainqual.inputs import sha256_of
+from chainqual.report import appendix, sap
+from chainqual.report.manifest import check_folder, read_manifest, write_with_manifest
+
+_HERE = Path(__file__).parent
+
+
+def write_demo(directory: Path, *, overwrite: bool = False) -> tuple[Assessment, list[str]]:
+    """Write both appendices beside their inputs; return the assessment and the main names."""
+    draws = sorted(_HERE.glob("output_*.csv"))
+    sources = {path.name: path for path in (_HERE / "plan.toml", _HERE / "run.toml")}
+    sources |= {f"model/{name}": _HERE / name for name in ("weibull.stan", "data.json")}
+    sources |= {f"draws/{path.name}": path for path in draws}
+    names = list(dict.fromkeys([*sources, *sap.FILE_NAMES, *appendix.FILE_NAMES]))
+    overwrite = overwrite or _holds_untouched_demo(directory)
+    check_folder(directory, names, command="demo", overwrite=overwrite, inputs=sources.values())
+
+    result = assess(draws, sources["plan.toml"], sources["run.toml"])
+    written = appendix.build_appendix(result)
+    documents = sap.sap_files(result.plan) | written.files
+    write_with_manifest(
+        directory,
+        {name: path.read_bytes() for name, path in sources.items()} | documents,
+        command="demo",
+        options=written.options,
+        inputs=written.inputs,
+        overwrite=overwrite,
+    )
+    return result, [*documents, "plan.toml", "run.toml", "draws"]
+
+
+def _holds_untouched_demo(directory: Path) -> bool:
+    """The plan is left as a starting point, so an edited one is the user's work."""
+    try:
+        manifest = read_manifest(directory)
+    except OutputError:
+        return False
+    for record in manifest.outputs if manifest.command == "demo" else ():
+        path = directory / record.name
+        if path.is_file() and sha256_of(path, OutputError) != record.sha256:
+            raise OutputError(
+                f"{path} has been changed since the demo wrote it. Choose another folder with -o, "
+                "or add --overwrite to discard the change."
+            )
+    return manifest.command == "demo"
