@@ -12,13 +12,18 @@ from chainqual.formatting import count
 record.equal("A count", count(2, "chain"), "2 chains", source=Source.SPECIFICATION)
 {PASSING}
 """
+WORDY = f"""
+with record.refused("Text", ValueError, "literal"):
+    int("a text that is no number")
+{PASSING}
+"""
 
 
 @pytest.fixture(scope="session")
 def sound_suite(tmp_path_factory):
     return write_suite(
         tmp_path_factory.mktemp("sound") / "tiny_suite",
-        test_a=module(case(1, stage="pq"), case(2), code="LTR", position=2),
+        test_a=module(case(1, stage="pq"), case(2, WORDY), code="LTR", position=2),
         test_b=module(case(1, ILLUSTRATED), code="SUM", position=1),
     )
 

@@ -32,12 +32,13 @@ def validate(output: Path, overwrite: bool) -> None:
 
 
 def _validate(output: Path, overwrite: bool) -> bool:
+    from chainqual.formatting import count
     from chainqual.qualification.evidence_files import FILE_NAMES, write_evidence
     from chainqual.qualification.qualify import qualify
-    from chainqual.report.output import check_outputs
+    from chainqual.report.manifest import check_folder
     from chainqual.resources import shipped_folder
 
-    check_outputs(output, FILE_NAMES, overwrite=overwrite)
+    check_folder(output, FILE_NAMES, command="validate", overwrite=overwrite)
     suite = shipped_folder("validation")
     say("Checking the installation and loading the validation cases")
     with progress("Tests") as update:
@@ -47,7 +48,9 @@ def _validate(output: Path, overwrite: bool) -> bool:
     say_written(output, names)
 
     passed = sum(case.result == "passed" for case in result.cases)
-    click.echo(f"{result.status.capitalize()}: {passed} of {len(result.cases)} cases passed.")
+    deviations = count(len(result.deviations), "deviation")
+    tally = f"{passed} of {len(result.cases)} cases passed"
+    click.echo(f"{result.status.capitalize()}: {deviations}; {tally}.")
     for deviation in result.deviations[:_DEVIATIONS_SHOWN]:
         click.echo(inert(f"  {deviation.subject}: {deviation.description}"))
     if (more := len(result.deviations) - _DEVIATIONS_SHOWN) > 0:
@@ -66,8 +69,9 @@ def _record_breakdown(error: Exception, output: Path, overwrite: bool) -> None:
 
     path = output / "validation-results.json"
     earlier = [path, output / "validation-report.pdf", output / "manifest.json"]
-    if not overwrite and any(file.exists() for file in earlier):
-        raise OutputError(f"{output} holds earlier output. Use --overwrite, or another folder.")
+    # Without earlier results, a manifest is another command's.
+    if any(file.exists() for file in earlier) and not (overwrite and path.exists()):
+        raise OutputError(f"{output} holds earlier output. Choose another folder.")
     try:
         output.mkdir(parents=True, exist_ok=True)
         for file in earlier:

@@ -11,6 +11,7 @@ from chainqual.qualification.redaction import excerpt, without_paths
 from chainqual.qualification.runner import Journal
 
 _PROSE = re.compile(r"(.+?)\.?\s+Objective:\s(.+?)\sInput:\s(.+)")
+_LONGEST_IN_A_COLUMN = 50
 _GRAVEST_FIRST = ("failed", "not run", "skipped", "passed")
 
 
@@ -34,6 +35,10 @@ class Check:
     source: str
     values: int
     passed: bool
+
+    @property
+    def is_wordy(self) -> bool:
+        return max(len(self.expected), len(self.observed)) > _LONGEST_IN_A_COLUMN
 
 
 @dataclass(frozen=True)
