@@ -38,12 +38,10 @@ def not_applicable(chains: int, chains_needed: int, draws_needed: int) -> str:
 
 def shared_streams(groups: Sequence[Sequence[int]]) -> str:
     """The chains, numbered from 1, whose files state the same seed and stream."""
-    chains = ", and so were ".join(f"chains {listing(numbers)}" for numbers in groups[1:])
-    return (
-        f"Chains {listing(groups[0])} were run with the same seed and chain id"
-        f"{', and so were ' if chains else ''}{chains}. Chains that share their random numbers "
-        "are not independent, so their agreement proves nothing."
+    text = _clauses(
+        [f"chains {listing(numbers)} were run with one seed and chain id" for numbers in groups]
     )
+    return f"{text} They share their random numbers, so their agreement proves nothing."
 
 
 def not_met(
@@ -61,14 +59,15 @@ def not_met(
         text += f" Comparable stays last at most {count(usual, 'draw')}."
     else:
         text = _clauses([_shape(chain, fault, chains) for chain, fault in faults.items()])
-        text += " The chains do not describe the same distribution."
+        span = _draws(1, max(fault["last"] for fault in faults.values()))
+        text += f" Over {span}, that is more than chance explains."
     return f"{text} This shows in {listing(variables, _MOST_NAMED)}."
 
 
 def _clauses(clauses: Sequence[str]) -> str:
     shown = list(clauses[:_MOST_NAMED])
     if len(clauses) > len(shown):
-        shown.append(f"and likewise for {count(len(clauses) - len(shown), 'more chain')}")
+        shown.append(f"and {count(len(clauses) - len(shown), 'more such case')}")
     text = "; ".join(shown)
     return f"{text[0].upper()}{text[1:]}."
 
@@ -106,8 +105,7 @@ def _hold(chain: int, fault: Fault) -> str:
 def _shape(chain: int, fault: Fault, chains: int) -> str:
     place = _PLACES[REGIONS[fault["region"]]]
     rest = "the other chains" if chains > 2 else f"chain {3 - chain}"
-    span = f"over {_draws(fault['first'], fault['last'])}"
     if not fault["visits"]:
-        return f"{span}, chain {chain} never enters {place}, unlike {rest}"
+        return f"chain {chain} never enters {place}, unlike {rest}"
     often = "more" if fault["visits"] * (chains - 1) > fault["others"] else "less"
-    return f"{span}, chain {chain} is in {place} {often} often than {rest}, beyond chance"
+    return f"chain {chain} is in {place} {often} often than {rest}"

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from chainqual.diagnostics.arguments import Flags, Floats, Indices
-from chainqual.diagnostics.blind_spots.runs import has_run, runs
+from chainqual.diagnostics.blind_spots.runs import count_true, has_run, runs
 from chainqual.diagnostics.blocks import Columns
 
 MIN_MOVES = 24  # fewer shared moves, such as those of a handful of rare events, prove nothing
@@ -57,7 +57,7 @@ def examine(block: Floats, alignments: Sequence[Alignment]) -> Columns:
     """Each chain's most surprising copy of an earlier chain, with its `original` and `offset`."""
     variables, chains, draws = block.shape
     directions = _directions(block)
-    moves = np.count_nonzero(directions, axis=-1)
+    moves = count_true(directions != 0)
     looks = math.log(math.comb(chains, 2) * draws**2)  # any pair, from any draw of each
     surprise = np.zeros((variables, chains))
     details = np.zeros((4, variables, chains), dtype=np.intp)

@@ -1,8 +1,14 @@
-"""Unbroken runs of true values."""
+"""Counts and unbroken runs of true values."""
 
 import numpy as np
 
 from chainqual.diagnostics.arguments import Flags, Indices
+
+
+def count_true(flags: Flags) -> Indices:
+    """True values along the last axis; packing them first is several times faster than a sum."""
+    total: Indices = np.bitwise_count(np.packbits(flags, axis=-1)).sum(axis=-1, dtype=np.intp)
+    return total
 
 
 def has_run(flags: Flags, length: int) -> Flags:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import special
 
 from chainqual.diagnostics.arguments import Flags, Floats, Indices
+from chainqual.diagnostics.blind_spots.runs import count_true, has_run
 from chainqual.diagnostics.blocks import Columns
 from chainqual.diagnostics.correlation import autocovariance
 from chainqual.diagnostics.geyer import autocorrelation_time
@@ -26,14 +27,13 @@ _LOW, _HIGH = np.array(_LOWER_TAILS + _UPPER_TAILS + _HALF + _CENTRES).T
 REGIONS = ("tail",) * 12 + ("half",) + ("centre",) * 3
 
 _NOTABLE = 16  # a smaller deviance is common even among independent draws
-_WINDOW = 6  # autocorrelation times that an estimate of one spends on each degree of freedom
 
 
 def examine(block: Floats) -> Columns:
     """The chain and `region` that differ most, its `visits` there and the `others`' in all."""
     variables, chains, draws = block.shape
     cuts = _cuts(block)
-    below = np.stack([_count(block <= cut[:, None, None]) for cut in cuts.T], axis=1)
+    below = np.stack([count_true(block <= cut[:, None, None]) for cut in cuts.T], axis=1)
     visits = below[:, _HIGH] - below[:, _LOW]
     others = visits.sum(axis=-1, keepdims=True) - visits
     deviance = _deviance(visits, others, draws, chains).reshape(variables, len(REGIONS) * chains)
@@ -41,11 +41,13 @@ def examine(block: Floats) -> Columns:
     largest = deviance.max(axis=-1)
 
     rows = np.flatnonzero(largest >= _NOTABLE)
+    # A chain that stands still for half its length has no shape to speak of; see `stuck`.
+    rows = rows[~has_run(np.diff(block[rows]) == 0, draws // 2).any(axis=-1)]
+    suspects = block[rows]
     low, high = (cuts[rows, ends[region[rows]], None, None] for ends in (_LOW, _HIGH))
-    time = _within_chain_time((block[rows] > low) & (block[rows] <= high))
+    alone = _surprise(largest[rows], (suspects > low) & (suspects <= high), suspects)
     surprise = np.zeros((variables, chains))
-    looks = math.log(len(REGIONS) * chains)
-    surprise[rows, chain[rows]] = np.fmax(_surprise(largest[rows], time, chains * draws) - looks, 0)
+    surprise[rows, chain[rows]] = np.fmax(alone - math.log(len(REGIONS) * chains), 0)
     every = np.arange(variables)
     return {
         "surprise": surprise,
@@ -67,12 +69,6 @@ def _cuts(block: Floats) -> Floats:
     return np.column_stack([-infinity, quantiles, below_all, top_of_all, infinity])
 
 
-def _count(flags: Flags) -> Indices:
-    """True values along the last axis; packing them first is several times faster than a sum."""
-    total: Indices = np.bitwise_count(np.packbits(flags, axis=-1)).sum(axis=-1, dtype=np.intp)
-    return total
-
-
 def _deviance(visits: Indices, others: Indices, draws: int, chains: int) -> Floats:
     """The likelihood-ratio statistic G of the table: this chain or another, inside or outside."""
 
@@ -85,16 +81,25 @@ def _deviance(visits: Indices, others: Indices, draws: int, chains: int) -> Floa
     return 2 * (apart - fit(visits + others, chains * draws))
 
 
-def _within_chain_time(inside: Flags) -> Floats:
-    """Geyer's autocorrelation time about each chain's own mean, and at least 1."""
-    deviations = inside - inside.mean(axis=-1, keepdims=True)
-    covariance = autocovariance(deviations, 2 * (inside.shape[-1] // 8))
-    time, _ = autocorrelation_time(covariance / covariance[:, :1])
-    return np.maximum(time, 1)
+def _surprise(deviance: Floats, inside: Flags, block: Floats) -> Floats:
+    """−ln P(t² > G/τ), with τ the autocorrelation time of `inside`; NaN if τ is too long to tell.
 
-
-def _surprise(deviance: Floats, time: Floats, count: int) -> Floats:
-    """−ln P(t² > G/τ), for Student's t with the degrees of freedom of the estimate of τ."""
-    chance = 2 * special.stdtr(count / (_WINDOW * time), -np.sqrt(deviance / time))
+    Student's t allows for the error in τ, which rests on the independent stretches in each chain.
+    A slow chain may never cross the region's edge, but it must cross its own median.
+    """
+    _, chains, draws = block.shape
+    time, reach = _dependence(inside)
+    _, bulk_reach = _dependence(block > np.sort(block)[..., draws // 2, None])
+    freedom = chains * (draws / (2 * np.maximum(reach, bulk_reach)) - 1)
+    chance = 2 * special.stdtr(freedom, -np.sqrt(deviance / time))
     surprise: Floats = -np.log(np.maximum(chance, np.finfo(np.float64).tiny))
     return surprise
+
+
+def _dependence(flags: Flags) -> tuple[Floats, Floats]:
+    """Geyer's τ about each chain's own mean, at least 1, and the lags that correlation reaches."""
+    deviations = flags - flags.mean(axis=-1, keepdims=True)
+    covariance = autocovariance(deviations, 2 * (flags.shape[-1] // 8))
+    time = np.fmax(autocorrelation_time(covariance / covariance[:, :1])[0], 1)
+    positive = covariance[:, ::2] + covariance[:, 1::2] > 0
+    return time, np.maximum(3 * time, 2 * np.logical_and.accumulate(positive, axis=-1).sum(axis=-1))

@@ -10,14 +10,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from chainqual.diagnostics.arguments import Flags, Floats, Indices
-from chainqual.diagnostics.blind_spots.runs import has_run
+from chainqual.diagnostics.blind_spots.runs import count_true, has_run
 from chainqual.diagnostics.blocks import Columns
 
 _SHORTEST = 10  # draws; see `shortest_hold`
-_FITTED = 400  # longest holds to which the law is fitted
-_SUSPECTS = 16  # longest holds set aside in turn, so that stuck stretches cannot mask each other
+_FITTED = 400  # longest holds to which the law is fitted, with all that tie with the last
+_MOST_APART = 16  # holds that can be set aside together, so that they do not mask each other
 _COMMON = 30  # holds at one value that make it a class of its own
-_SCALES = 2.0 ** (np.arange(-18, 22) / 3)  # the prior: Lomax scales, in median excesses
+_SCALES = 2.0 ** (np.arange(-4, 15) / 2)  # the grid of b, in typical holds
+_RATES = 2.0 ** (np.arange(-48, 61) / 12)  # the grid of a, in rough estimates of it
 
 
 def shortest_hold(draws: int) -> int:
@@ -37,7 +38,7 @@ def examine(block: Floats) -> Columns:
         starts = np.flatnonzero(np.insert(~repeated[row], 0, True, axis=-1))
         lengths = np.diff(starts, append=chains * draws)
         for alike in _classes(block[row].flat[starts], lengths, shortest):
-            longest = np.flatnonzero(alike)[np.argsort(-lengths[alike], kind="stable")[:_FITTED]]
+            longest = np.flatnonzero(alike)[np.argsort(-lengths[alike], kind="stable")]
             outliers, amount = _outliers(lengths[longest], shortest)
             for hold in longest[:outliers]:
                 chain, start = divmod(starts[hold], draws)
@@ -48,7 +49,7 @@ def examine(block: Floats) -> Columns:
     return {
         "surprise": surprise,
         **dict(zip(("first", "last", "usual"), details, strict=True)),
-        "repeats": np.count_nonzero(repeated, axis=-1),
+        "repeats": count_true(repeated),
     }
 
 
@@ -71,24 +72,33 @@ def _classes(values: Floats, lengths: Indices, shortest: int) -> Iterator[Flags]
 
 def _outliers(lengths: Indices, shortest: int) -> tuple[int, float]:
     """How many of these descending lengths stand most clearly apart, and their surprise."""
-    suspects = min(np.count_nonzero(lengths >= shortest), _SUSPECTS, len(lengths) - 1)
-    if suspects < 1:
-        return 0, 0.0
-    surprise = -_log_chance(lengths - lengths[-1] + 0.5, suspects) - math.log(len(lengths))
-    return int(surprise.argmax()) + 1, float(surprise.max())
+    top = lengths[: _MOST_APART + 1]
+    gaps = np.flatnonzero(top[:-1] >= np.maximum(2 * top[1:], shortest)) + 1
+    found = [(apart, _surprise(lengths, apart)) for apart in gaps.tolist()]
+    return max(found, key=lambda pair: pair[1], default=(0, 0.0))
 
 
-def _log_chance(excess: Floats, suspects: int) -> Floats:
-    """ln P(as long as each of the first `suspects`), predicted from the excesses that follow it.
+def _surprise(lengths: Indices, apart: int) -> float:
+    """−ln P(some `apart` holds are all as long as these), predicted from the shorter ones.
 
-    For the law P(X > x) = (1 + x/b)^−a, let T = Σ ln(1 + x/b) over r excesses. With a integrated
-    out, the likelihood of b is (b·T)^−r·e^−T, and the chance of x is (1 + ln(1 + x/b)/T)^−r.
+    An excess over the threshold has P(X ≥ k) = (1 + k/b)^−a, with a grid as the prior on a and b.
     """
-    scales = _SCALES[:, None] * excess[len(excess) // 2]
-    terms = np.log1p(excess / scales)
-    totals = terms.sum(axis=-1, keepdims=True) - terms[:, :suspects].cumsum(axis=-1)
-    counts = len(excess) - 1 - np.arange(suspects)
-    likelihood = -counts * np.log(scales * totals) - totals
-    chance = -counts * np.log1p(terms[:, :suspects] / totals)
-    averaged: Floats = np.logaddexp.reduce(likelihood + chance) - np.logaddexp.reduce(likelihood)
-    return averaged
+    threshold = lengths[_FITTED - 1] if len(lengths) >= _FITTED else 1
+    excess = lengths[lengths >= threshold] - threshold
+    distinct, counts = np.unique_counts(excess[apart:])
+    scales = _SCALES * (1 + np.median(excess[apart:]))
+    # Below 1, the law would let a sampler that never repeats a draw have heavy-tailed holds.
+    b = scales[scales >= 1, None, None]
+    reached, passed = np.log1p(distinct / b), np.log1p((distinct + 1) / b)
+    a = _RATES[:, None] / np.average(passed, axis=-1, weights=counts, keepdims=True)
+    log_chances = np.log(-np.expm1(a * (reached - passed))) - a * reached
+    likelihood = np.sum(counts * log_chances, axis=-1, keepdims=True)
+    as_long = -apart * a * np.log1p(excess[apart - 1] / b)
+    # Any j holds could have been the longest, and j has 1/(j·(j + 1)) of the error rate.
+    looks = math.comb(len(excess), apart) * apart * (apart + 1)
+    return _log_sum(likelihood) - _log_sum(likelihood + as_long) - math.log(looks)
+
+
+def _log_sum(logs: Floats) -> float:
+    largest = logs.max()
+    return float(largest + np.log(np.exp(logs - largest).sum()))

@@ -1,0 +1,114 @@
+"""Runs with a known fault. Unless it is in all chains, the fault is in the last.
+
+Each generator takes a seed and a shape (chains, draws, variables); variables are independent.
+"""
+
+import math
+from functools import partial
+
+import numpy as np
+from scipy import special
+
+from .. import inputs
+from . import healthy
+
+LAST, ALL = slice(-1, None), slice(None)
+
+
+def shifted(seed, shape):
+    x = inputs.normal(seed, shape)
+    x[-1] += 0.5
+    return x
+
+
+def narrow(seed, shape):
+    x = inputs.normal(seed, shape)
+    x[-1] /= math.sqrt(3)
+    return x
+
+
+def drifting(seed, shape):
+    return inputs.normal(seed, shape) + np.linspace(0, 1, shape[1])[:, None]
+
+
+def stuck(seed, shape, start=0.4, share=0.15, base=inputs.normal):
+    x = base(seed, shape)
+    first = round(start * shape[1])
+    x[-1, first : first + round(share * shape[1])] = x[-1, first]
+    return x
+
+
+def duplicated(seed, shape, chains=LAST, base=inputs.normal):
+    x = base(seed, shape)
+    x[chains] = x[0]
+    return x
+
+
+def partly_duplicated(seed, shape):
+    """The last third of the last chain is the first third of the first, to two decimals."""
+    x = inputs.normal(seed, shape)
+    third = shape[1] // 3
+    x[-1, -third:] = x[0, :third]
+    x[-1] = np.round(x[-1], 2)
+    return x
+
+
+def warm_up(seed, shape, chains=ALL, start=30, draws=10, base=inputs.normal):
+    """The first draws fall in a straight line from `start`, which may differ between chains."""
+    x = base(seed, shape)
+    fall = np.linspace(1, 0, draws, endpoint=False)[:, None]
+    x[chains, :draws] += np.resize(start, (len(x[chains]), 1, 1)) * fall
+    return x
+
+
+def skewed_warm_up(seed, shape):
+    """A log-normal variable that starts next to its bound, and so less than 1 SD from its mean."""
+    return np.exp(warm_up(seed, shape, chains=LAST, start=-30))
+
+
+def unvisited_tail(seed, shape, low=0.0, high=0.95, base=inputs.normal):
+    """The last chain keeps between the quantiles `low` and `high`, with the same dependence."""
+    x = base(seed, shape)
+    x[-1] = inputs.on_grid(special.ndtri(low + (high - low) * special.ndtr(x[-1])))
+    return x
+
+
+def reshaped(seed, shape, quantile):
+    x = inputs.normal(seed, shape)
+    x[-1] = inputs.on_grid(quantile(special.ndtr(x[-1])))
+    return x
+
+
+def _uniform(p):
+    return math.sqrt(12) * (p - 0.5)
+
+
+def _exponential(p):
+    return -np.log1p(-p) - 1
+
+
+FAULTY = {
+    "One chain shifted by 0.5 SD": shifted,
+    "One chain with a third of the variance": narrow,
+    "Drift of 1 SD": drifting,
+    "AR(0.95)": partial(inputs.ar1, rho=0.95),
+    "One chain frozen": partial(stuck, start=0, share=1),
+    "Stuck for 15% of one chain": stuck,
+    "Stuck for the last 15%": partial(stuck, start=0.85),
+    "Stuck for 15%, Metropolis": partial(stuck, base=healthy.random_walk),
+    "Stuck for 15%, Poisson": partial(stuck, base=healthy.poisson),
+    "One chain duplicated": duplicated,
+    "All chains duplicated": partial(duplicated, chains=ALL),
+    "One chain duplicated, Metropolis": partial(duplicated, base=healthy.random_walk),
+    "A third of a chain duplicated, offset and rounded": partly_duplicated,
+    "Warm-up: 10 draws from 30 SD": warm_up,
+    "Warm-up in one chain": partial(warm_up, chains=LAST),
+    "Warm-up of 3 draws, from opposite sides": partial(warm_up, start=(30, -30), draws=3),
+    "Warm-up in one chain, log-normal, from below": skewed_warm_up,
+    "Upper 5% unvisited by one chain": unvisited_tail,
+    "Lower 5% unvisited by one chain, AR(0.3)": partial(
+        unvisited_tail, low=0.05, high=1, base=partial(inputs.ar1, rho=0.3)
+    ),
+    "One chain uniform, equal mean and SD": partial(reshaped, quantile=_uniform),
+    "One chain exponential, equal mean and SD": partial(reshaped, quantile=_exponential),
+}
