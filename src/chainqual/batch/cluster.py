@@ -41,14 +41,14 @@ def connect(address: str, say: Callable[[str], None]) -> Iterator[Any]:
     if not address.strip():
         raise ChainqualError("--scheduler is empty. Give the address that 'dask scheduler' prints.")
     try:
-        client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, RuntimeError):
         raise ChainqualError(
             f"{address}: no Dask scheduler answers at this address. Check that it is running, and "
             "give the address that 'dask scheduler' prints."
         ) from None
     with client:
-        if not client.nthreads():
+        if not client.nthreads():  # type: ignore[no-untyped-call]
             say("The cluster has no workers yet. The batch waits for the first.")
         yield client
 
@@ -60,19 +60,27 @@ def on_cluster(client: Any, job: Job, fits: Sequence[Fit]) -> Generator[Outcome]
     # Pickled here, so that a worker compares installations before it unpickles the plan.
     shared = (installation(), pickle.dumps(job))
     waiting, submitted = iter(fits), {}
-    finished: Any = as_completed(loop=client.loop)
+    finished = as_completed(loop=client.loop)  # type: ignore[no-untyped-call]
 
     def submit(number: int) -> None:
         for fit in islice(waiting, number):
             visible = os.path.lexists(fit.location)
             future = client.submit(assess_on_worker, *shared, fit, visible, pure=False)
             submitted[future.key] = fit
-            finished.add(future)
+            finished.add(future)  # type: ignore[no-untyped-call]
 
-    submit(MOST_SUBMITTED)
-    for future in finished:
-        yield _outcome(future, submitted.pop(future.key))
-        submit(1)
+    try:
+        submit(MOST_SUBMITTED)
+        for future in finished:
+            yield _outcome(future, submitted.pop(future.key))
+            submit(1)
+    except ChainqualError:
+        raise
+    except Exception as error:  # from the scheduler or a worker, never from an assessment
+        raise ChainqualError(
+            f"The cluster failed with {type(error).__name__}: its scheduler has stopped, or it "
+            f"cannot run this chainqual. {_REMEDY} Then repeat the command to resume."
+        ) from None
 
 
 def assess_on_worker(expected: Mapping[str, str], job: bytes, fit: Fit, visible: bool) -> Outcome:
@@ -96,11 +104,4 @@ def _outcome(future: Any, fit: Fit) -> Outcome:
         outcome: Outcome = future.result()
     except KilledWorker:
         return Outcome(fit.name, UNREADABLE, WORKER_DIED)
-    except ChainqualError:
-        raise
-    except Exception as error:  # from the scheduler or the worker, never from the assessment
-        raise ChainqualError(
-            f"The cluster failed with {type(error).__name__}: its scheduler has stopped, or it "
-            f"cannot run this chainqual. {_REMEDY} Then repeat the command to resume."
-        ) from None
     return outcome

@@ -25,7 +25,6 @@ from chainqual.report.publishing.templating import printable
 
 TITLE = "Batch report on MCMC convergence"
 _BINS = 24
-_PERCENTILES = (0, 5, 25, 50, 75, 95, 100)
 _RHAT_AXIS_REACH = 5  # times the limit's distance from 1: one wild fit must not squash the rest
 
 
@@ -38,10 +37,9 @@ class Distribution:
     limit: float | None
     values: NDArray[np.float64]
 
-    @property
-    def percentiles(self) -> list[float]:
-        """Values of actual fits, so that an infinite R-hat is never interpolated."""
-        return list(np.percentile(self.values, _PERCENTILES, method="inverted_cdf").tolist())
+    def percentile(self, percent: float) -> float:
+        """The value of an actual fit, so that an infinite R-hat is never interpolated."""
+        return float(np.percentile(self.values, percent, method="inverted_cdf"))
 
 
 def batch_document(tally: Tally, job: Job) -> Document:
@@ -70,7 +68,7 @@ def batch_document(tally: Tally, job: Job) -> Document:
         "batch/report.html",
         context,
         title=TITLE,
-        protocol=plan.study.protocol,
+        protocol=plan.study.protocol if plan.fingerprint else "Protocol not stated",
         style=plan.style,
         filters={"showable": partial(_showable, list(map(read_font, plan.style.fonts)))},
     )

@@ -57,8 +57,13 @@ class _Worker:
         context = multiprocessing.get_context("spawn")  # the one method that is safe everywhere
         self.pipe, far_end = context.Pipe()
         self._process = context.Process(target=serve, args=(far_end,), daemon=True)
-        with far_end:
+        # Inherited, so that Ctrl-C is ignored during the worker's imports too.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
             self._process.start()
+        finally:
+            signal.signal(signal.SIGINT, handler)
+            far_end.close()
         self._send(job)
         self.give(fit)
 
@@ -86,7 +91,7 @@ class _Worker:
 
 def serve(pipe: Connection) -> None:
     """A worker's life, which ends when the other end closes, even if its parent was killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to report
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass this on
     use_one_thread()
     with pipe, suppress(EOFError, OSError):
         job = pipe.recv()

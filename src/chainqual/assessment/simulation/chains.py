@@ -36,6 +36,10 @@ class Design:
     draws_assumed: bool = False
 
     @property
+    def assumed(self) -> bool:
+        return self.chains_assumed or self.draws_assumed
+
+    @property
     def too_short(self) -> bool:
         """Whether no run of this size can be assessed at all."""
         return self.draws < max(MIN_DRAWS_ESS, self.chains)

@@ -86,5 +86,5 @@ def _on_decisions(resolutions: Sequence[Resolution]) -> Iterator[str]:
 
 
 def _size(design: Design) -> str:
-    basis = "assumed" if design.chains_assumed or design.draws_assumed else "planned"
+    basis = "assumed" if design.assumed else "planned"
     return f"The {basis} {count(design.chains, 'chain')} of {count(design.draws, 'draw')}"

@@ -20,8 +20,8 @@ AUTOCORRELATIONS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9)
 MODERATE_AUTOCORRELATION = 0.5
 EXAMPLE_PARAMETER_COUNTS = (10, 100, 1_000)  # shown where the plan states none
 FAULTS = (
-    *(Fault(Flaw.SHIFT, size) for size in (0.25, 0.5, 1)),
-    *(Fault(Flaw.SPREAD, size) for size in (1.25, 1.5, 2)),
+    *(Fault(Flaw.SHIFT, size) for size in (0.1, 0.25, 0.5)),
+    *(Fault(Flaw.SPREAD, size) for size in (1.1, 1.25, 1.5)),
     *(Fault(Flaw.DRIFT, size) for size in (0.25, 0.5, 1)),
 )
 RUNS_OF_FAULT = 200
