@@ -58,7 +58,7 @@ def test_coda_states_its_thinning(monkeypatch):
         ("weighted.rds", ".log_weight"),
         ("matrix_column.rds", "column m is a matrix"),
         ("text_column.rds", "row 1, column note"),
-        ("unequal.rds", "chain 1 has 12, chain 2 has 9"),
+        ("unequal.rds", "chain 1 has 12 and chain 2 has 9"),
         ("other_variables.rds", "differ in their variables"),
         ("workspace.RData", "saveRDS"),
         ("sequence.rds", "limit of 1,000,000,000 values"),
@@ -146,12 +146,12 @@ def test_a_workbook_as_people_lay_it_out(tmp_path):
     shifted[4][3] = str(shifted[4][3])
     others = {"Data": [["y", "n"], [3, 10]], "Summary": [["mean", "rhat"], [1, 1]], "Empty": []}
     draws = assert_reads(workbook(tmp_path / "a.xlsx", **others, Draws=shifted), X.round(10))
-    assert draws.notes[-1] == "Other sheets were skipped: Data, Summary, Empty."
+    assert draws.notes[-1] == "Other sheets were skipped: Data, Summary and Empty."
 
 
 def test_workbooks_that_are_refused(tmp_path):
     path, table = tmp_path / "a.xlsx", [HEADER, *BODY]
-    assert "sheets A, B could each" in refusal(workbook(path, A=table, B=table))
+    assert "sheets A and B could each" in refusal(workbook(path, A=table, B=table))
     short = [*table, [2, 13, 0.5, 0.5]]
     assert "row 26, column theta[2]: the cell is empty" in refusal(workbook(path, A=short))
     assert "row 50: the row has 6" in refusal(workbook(path, A=[*table, *BODY, [*BODY[0], 1]]))

@@ -145,6 +145,7 @@ def rstan_text(**changes):
 def test_rstan_sample_file(chain):
     draws = assert_reads(chain(rstan_text()), X[:1, 4:])
     assert (draws.format, draws.settings.iterations, draws.chains[0].stream) == ("RStan CSV", 8, 2)
+    assert draws.settings.version is None
     assert draws.settings.options == {"max_depth": 10, "metric": "diag_e"}
     assert "not MCMC" in refusal(chain(rstan_text(sampler_t="Fixed_param")))
     assert "not MCMC" in refusal(chain(rstan_text(sampler_t="", warmup="")))

@@ -37,7 +37,7 @@ def test_coda_with_an_index_for_each_chain(tmp_path):
 def test_pooled_monitors_are_not_a_chain(tmp_path):
     write_coda(tmp_path, X)
     write_coda(tmp_path, X[:1, :, :1], ["pD"], "CODAindex0.txt", "CODAchain0.txt")
-    assert "CODAchain0.txt, CODAindex0.txt" in assert_reads(tmp_path).notes[0]
+    assert "CODAchain0.txt and CODAindex0.txt" in assert_reads(tmp_path).notes[0]
 
 
 @pytest.mark.parametrize(
@@ -52,10 +52,7 @@ def test_pooled_monitors_are_not_a_chain(tmp_path):
 def test_text_saved_again(tmp_path, save):
     for folder in (write_coda(tmp_path / "a", X), write_nonmem(tmp_path / "b", X)):
         for path in folder.iterdir():
-            content = save(path.read_text())
-            write(
-                path, content.replace("TABLE\tNO", "TABLE NO").replace("\tBayesian\t", " Bayesian ")
-            )
+            write(path, save(path.read_text()))
         assert_reads(folder)
 
 
@@ -87,7 +84,7 @@ def test_coda_files_without_their_partners(tmp_path):
     assert "index file was not found" in refusal(tmp_path / "b1.txt")
     assert "no chain file" in refusal(tmp_path / "a.txt")
     write_coda(tmp_path, X, index="c.txt", chain="b{}.txt")
-    assert "any of a.txt, c.txt" in refusal(tmp_path)
+    assert "any of a.txt and c.txt" in refusal(tmp_path)
 
 
 def test_two_coda_runs_in_a_folder(tmp_path):
@@ -126,13 +123,13 @@ def test_the_bayesian_step_is_found_among_others(tmp_path):
     tables[1] = nonmem_text(ROWS, names, 0, steps[1], 2).replace("    OMEGA", ",OMEGA")
     draws = assert_reads(write(tmp_path / "1.ext", "".join(tables)), X[:1], names)
     assert draws.settings.algorithm == "NUTS"
-    assert "1 (Iterative Two Stage), 3 (Importance Sampling)" in draws.notes[1]
+    assert "1 (Iterative Two Stage) and 3 (Importance Sampling)" in draws.notes[1]
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (nonmem_text(ROWS) + nonmem_text(ROWS, number=2), "tables 1, 2 are all Bayesian"),
+        (nonmem_text(ROWS) + nonmem_text(ROWS, number=2), "tables 1 and 2 are all Bayesian"),
         (nonmem_text(ROWS)[:-2], "inside its last row"),
         (nonmem_text([]), "no draws after burn-in"),
         (nonmem_text(ROWS).replace(" 5 ", " 3 "), "out of order"),

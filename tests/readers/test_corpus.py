@@ -23,13 +23,16 @@ REFUSED = {
     "stan_truncated": ["output_3.csv, line 410", "12 of 15", "cut off"],
     "stan_variational": ["not MCMC", "variational"],
 }
+# R's read.csv misrounds some decimals, such as 0.132868, which moves one folded R-hat by 7e-8.
+# The Parquet case holds the same draws, and reached R without being parsed.
+SAME_DRAWS = {"r_long_ggmcmc": "table_parquet"}
 STATISTICS = ["mean", "sd", "rhat", "rhat_split", "ess_bulk", "ess_tail", "mcse_mean"]
 
 
 @pytest.mark.parametrize("case", READABLE.split())
 def test_a_folder_gives_the_reference_values(corpus, case):
     draws = read_draws(corpus / case)
-    expected = pd.read_csv(corpus / case / "expected.csv", index_col=0)
+    expected = pd.read_csv(corpus / SAME_DRAWS.get(case, case) / "expected.csv", index_col=0)
     assert draws.names == tuple(expected.index)
     assert fit_files(corpus / case) == [record.path for record in draws.inputs]
     for group in draws.groups:

@@ -56,7 +56,7 @@ def test_a_fit_is_found_among_other_files(tmp_path, fit):
     draws = assert_reads(str(tmp_path))
     assert draws.notes == (
         "Other files in the folder were skipped: appendix.docx, by_chain.csv, notes.txt, "
-        "plan.toml, results.csv, run.toml, subjects.csv.",
+        "plan.toml, results.csv, run.toml and subjects.csv.",
     )
     assert fit_files(tmp_path) == [record.path for record in draws.inputs]
 
@@ -65,7 +65,7 @@ def test_a_samplers_chains_go_before_tables_and_its_other_output(tmp_path):
     write(tmp_path / "mode.csv", stan_text(ROWS, method="optimize"))
     assert "not MCMC" in refusal(tmp_path)
     write(tmp_path / "draws.csv", lines(wide_rows(X + 1)))
-    assert "draws.csv, mode.csv" in assert_reads(write_stan(tmp_path, X)).notes[0]
+    assert "draws.csv and mode.csv" in assert_reads(write_stan(tmp_path, X)).notes[0]
 
 
 @pytest.mark.parametrize("content", ["", "\0\0\0", "# stan_ver", stan_text(ROWS, method="laplace")])

@@ -108,7 +108,7 @@ def test_parameters_with_the_names_of_counters_are_variables():
         (FRAME.set_index("iteration").rename_axis(None).iloc[:, 1:].to_csv(), "no chain column"),
         (WIDE + lines(BODY[:1]), "line 26, column iteration: the counter starts again or repeats"),
         (WIDE + WIDE, "line 26, column iteration: the cell holds text"),
-        (lines([HEADER, *BODY[:-1]]), "chain 1 has 12, chain 2 has 11 draws"),
+        (lines([HEADER, *BODY[:-1]]), "chain 1 has 12 and chain 2 has 11 draws"),
         (lines(long_rows(X)[:-1]), "variable theta[2]: the chains differ in length"),
         (WIDE[: WIDE.rindex(",")], "line 25: the row has 4 of 5 fields"),
         (WIDE + '2,13,1,2,"3.1', "line 26: a quotation mark"),

@@ -83,7 +83,7 @@ def test_chains_that_do_not_belong_together(record, tmp_path):
     others = {
         "Model": (stan_text(rows, model="other_model"), "other_model"),
         "Variables": (stan_text(rows, ["mu", "eta.1", "eta.2"]), "eta[1]"),
-        "Length": (stan_text(rows[:86]), "a.csv has 90, b.csv has 86"),
+        "Length": (stan_text(rows[:86]), "a.csv has 90 and b.csv has 86"),
         "Data": (stan_text(rows, data="interim.json"), "interim.json"),
     }
     for what, (text, cause) in others.items():
@@ -123,7 +123,7 @@ def test_nothing_is_guessed(record, tmp_path):
     check_refused(record, "--warmup with CmdStan", stan, "already marked", warmup=2)
     for name in ("interim.csv", "final.csv"):
         write(tmp_path / "two" / name, lines(wide_rows(placed())))
-    check_refused(record, "Two fits in a folder", tmp_path / "two", "final.csv, interim.csv")
+    check_refused(record, "Two fits in a folder", tmp_path / "two", "final.csv and interim.csv")
 
 
 @family.oq(7, "RDR-06")

@@ -170,6 +170,8 @@ def _from_rstan(header: dict[str, str]) -> dict[str, str]:
         header["num_samples"] = str(total - warmup)
     method = "sample" if engine else "optimizing or vb"
     stated = {"method": method, "algorithm": engine, "engine": engine, "metric": metric}
+    # The version in the header is Stan's, and RStan's own can differ.
+    header = {key: value for key, value in header.items() if not key.startswith("stan_version")}
     return {"software": "RStan", "save_warmup": "1"} | header | stated
 
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from chainqual.draws import Draws, VariableGroup
 from chainqual.errors import DrawsError
-from chainqual.readers.source import Source, listing
+from chainqual.formatting import listing
+from chainqual.readers.source import Source
 from chainqual.readers.table import group_by_iterations
 from chainqual.readers.text import Line, parse_rows, parted_by_spaces, plain_number, read_lines
 from chainqual.readers.variables import fit_from_groups

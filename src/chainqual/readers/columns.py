@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chainqual.readers.source import Source, listing
+from chainqual.formatting import listing
+from chainqual.readers.source import Source
 
 _NUMBER = r"(id|no|nr|num|number|index|idx)?"
 _CHAIN = re.compile(rf"(mcmc)?chains?{_NUMBER}")
@@ -103,7 +104,7 @@ def _from_arviz(name: str) -> str:
     """ArviZ's to_dataframe names a column by a tuple: its group, its element and their labels."""
     if not name.startswith("('"):
         return name
-    members = ["".join(found) for found in _TUPLE_MEMBER.findall(name)] or [name]
+    members = list(filter(None, map("".join, _TUPLE_MEMBER.findall(name)))) or [name]
     grouped = len(members) > 1 and _ARVIZ_GROUP.fullmatch(members[0])
     group, element, *labels = members if grouped else ["posterior", *members]
     if labels:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from chainqual.draws import Draws, SamplerStatistics, Settings, VariableGroup
 from chainqual.errors import DrawsError
-from chainqual.readers.source import listing
+from chainqual.formatting import listing
 from chainqual.readers.variables import stored_iterations, take_columns
 
 _STATISTICS = tuple(field.name for field in fields(SamplerStatistics))

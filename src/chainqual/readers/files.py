@@ -7,10 +7,11 @@ from pathlib import Path
 
 from chainqual.draws import Draws
 from chainqual.errors import DrawsError
+from chainqual.formatting import listing
 from chainqual.inputs import InputFile, read_input
 from chainqual.readers.combine import combine
 from chainqual.readers.selection import Selection
-from chainqual.readers.source import Source, listing
+from chainqual.readers.source import Source
 
 _THREADS_FROM_BYTES = 1_000_000  # of one file; below this they cost more than they save
 _MAX_THREADS = 4
@@ -46,8 +47,6 @@ def read_files(selection: Selection, same_data: bool) -> Draws:
 def _load(path: Path, files_in_fit: int) -> tuple[Source, InputFile]:
     source = Source(path.name, files_in_fit=files_in_fit)
     content, record = read_input(path, DrawsError, source.max_bytes)
-    if not content or content.isspace():
-        raise source.error("the file is empty. Check that the sampler or the export finished.")
     return replace(source, content=content), record
 
 

@@ -1,6 +1,6 @@
 """ArviZ's groups of labelled arrays, whether they come from a NetCDF file or from memory."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +19,7 @@ from chainqual.readers.variables import (
 )
 
 SAMPLE_DIMS = ("chain", "draw")
+_GROUPS_READ = ("posterior", "sample_stats", "warmup_posterior")
 _USUAL_GROUPS = ("posterior", "sample_stats", "observed_data", "constant_data")
 _FLAGS = ("divergent", "max_depth_hit")
 _SOFTWARE = {"pymc": "PyMC", "pymc3": "PyMC", "numpyro": "NumPyro", "pyro": "Pyro"}
@@ -59,11 +60,13 @@ def read_labelled(container: Any) -> Draws:
         datasets = {"posterior": container}
     else:
         datasets = {name: container[name] for name in container}
-    groups = {name: _group(dataset) for name, dataset in datasets.items()}
-    return read_groups(Source("The ArviZ object"), "ArviZ object", groups)
+    return read_groups(Source("The ArviZ object"), "ArviZ object", datasets, _group)
 
 
-def read_groups(source: Source, format: str, groups: Mapping[str, Group]) -> Draws:
+def read_groups(
+    source: Source, format: str, stored: Mapping[str, Any], describe: Callable[[Any], Group]
+) -> Draws:
+    groups = {name: describe(stored[name]) for name in _GROUPS_READ if name in stored}
     posterior, statistics = _posterior(source, groups), groups.get("sample_stats")
     sampled = {n: v for n, v in posterior.variables.items() if set(SAMPLE_DIMS) <= set(v.dims)}
     if not sampled:
@@ -84,7 +87,7 @@ def read_groups(source: Source, format: str, groups: Mapping[str, Group]) -> Dra
 
     warmup = _warmup_rows(groups)
     settings = _settings({**(statistics.attributes if statistics else {}), **posterior.attributes})
-    unused = [name for name in groups if name.removeprefix("warmup_") not in _USUAL_GROUPS]
+    unused = [name for name in stored if name.removeprefix("warmup_") not in _USUAL_GROUPS]
     unsampled = [name for name in posterior.variables if name not in sampled]
     return replace(
         draws,
@@ -150,15 +153,14 @@ def _check_draw_order(source: Source, labels: Sequence[str]) -> None:
 def _sampler(
     source: Source, statistics: Group, posterior: Group, shape: tuple[int, ...]
 ) -> SamplerStatistics:
+    wanted = {name: each for name, each in statistics.variables.items() if name in STATISTICS}
+    if wanted and not _same_samples(wanted.values(), statistics, posterior, shape):
+        raise source.error(
+            "the chains and draws of sample_stats are not those of the posterior. "
+            "Select chains and draws from the whole object, not from one group."
+        )
     found = {}
-    for name, variable in statistics.variables.items():
-        if name not in STATISTICS:
-            continue
-        if not _matches(variable, statistics, posterior, shape):
-            raise source.error(
-                f"the chains and draws of sample_stats ({name}) are not those of the posterior. "
-                "Select chains and draws from the whole object, not from one group."
-            )
+    for name, variable in wanted.items():
         check_shapes(source, {name: _sample_first(variable, variable.shape)})
         # A compound step keeps a value for each of its samplers.
         values = side_by_side([_load(source, name, variable)])
@@ -167,11 +169,12 @@ def _sampler(
     return sampler_statistics(source, found)
 
 
-def _matches(variable: Variable, group: Group, posterior: Group, shape: tuple[int, ...]) -> bool:
-    sizes = dict(zip(variable.dims, variable.shape, strict=True))
-    return all(
-        sizes.get(dim) == size and group.labels(dim, size) == posterior.labels(dim, size)
-        for dim, size in zip(SAMPLE_DIMS, shape, strict=True)
+def _same_samples(
+    variables: Iterable[Variable], group: Group, posterior: Group, shape: tuple[int, ...]
+) -> bool:
+    axes = list(zip(SAMPLE_DIMS, shape, strict=True))
+    return all(set(axes) <= set(zip(v.dims, v.shape, strict=True)) for v in variables) and all(
+        group.labels(*axis) == posterior.labels(*axis) for axis in axes
     )
 
 

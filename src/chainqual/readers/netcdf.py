@@ -19,7 +19,7 @@ def read_netcdf(source: Source) -> Draws:
         with h5netcdf.File(hdf5, "r", phony_dims="access") as file:
             # A posterior that was saved alone has no groups.
             groups = dict(file.groups) or {"posterior": file}
-            return read_groups(source, "NetCDF", {n: _group(g) for n, g in groups.items()})
+            return read_groups(source, "NetCDF", groups, _group)
 
 
 def _check_self_contained(source: Source, hdf5: Any) -> None:

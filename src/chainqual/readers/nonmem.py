@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from chainqual.draws import Draws, Settings, VariableGroup
+from chainqual.formatting import listing
 from chainqual.readers.combine import drop_rows
-from chainqual.readers.source import Source, listing
+from chainqual.readers.source import Source
 from chainqual.readers.text import Line, parse_rows, parted_by_spaces, read_lines
 from chainqual.readers.variables import NOT_MCMC, fit_from_groups
 
-_TITLE = re.compile(r"\s*TABLE NO\.\s*(\d+):?\s*([^:]*)")
-_BAYESIAN = re.compile(r"\b(MCMC|NUTS) Bayesian Analysis", re.IGNORECASE)
+_TITLE = re.compile(r"\s*TABLE\sNO\.\s*(\d+):?\s*([^:]*)")
+_BAYESIAN = re.compile(r"\b(MCMC|NUTS)\sBayesian\sAnalysis", re.IGNORECASE)
 _FINAL_ESTIMATES = -1_000_000_000  # this row, and those numbered below it, are summaries
 # A comma parts columns where FORMAT asks for it, except inside OMEGA(2,1).
 _COMMA = re.compile(r",(?!\d+\))")
@@ -26,7 +27,7 @@ class _Step:
 
 
 def is_nonmem(head: str) -> bool:
-    return bool(re.search(r"^ *TABLE NO\..*\s+ITERATION[\s,]", head, re.MULTILINE))
+    return bool(re.search(r"^[ \t]*TABLE\sNO\..*\s+ITERATION[\s,]", head, re.MULTILINE))
 
 
 def read_nonmem(source: Source) -> Draws:

@@ -16,7 +16,7 @@ from chainqual.readers.text import check_width, parse_cells, plain_number
 Row = tuple[int, list[str]]  # with its line or row number
 
 HEAD_ROWS = 30  # the header must be among this many rows that are not empty
-_BLOCK_CELLS = 100_000
+_BLOCK_CELLS = 20_000
 _JOINER = "\x1f"
 _DECIMAL_POINT = re.compile(r"\.[0-9]")
 # A comma that cannot be a thousands separator.

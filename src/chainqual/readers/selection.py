@@ -8,11 +8,12 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from chainqual.errors import DrawsError
+from chainqual.formatting import listing
 from chainqual.readers import cmdstan, coda, columns, formats
 from chainqual.readers.delimited import split_rows
 from chainqual.readers.formats import Format, Head, read_head
 from chainqual.readers.rows import HEAD_ROWS, filled, find_header, is_number
-from chainqual.readers.source import MAX_FILES, Source, listing
+from chainqual.readers.source import MAX_FILES, Source
 from chainqual.readers.table import natural_key
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".dat"}
@@ -59,12 +60,16 @@ def select(paths: Sequence[Path]) -> Selection:
 
 def _selection(heads: Sequence[Head], others: Sequence[str] = ()) -> Selection:
     _check_distinct([head.path for head in heads])
-    # An empty file has no format; reading it says so.
-    kinds = {head.format: head.path.name for head in heads if head.content.strip()}
+    for head in heads:
+        if head.is_whole and not head.text.strip():
+            raise DrawsError(
+                f"{head.path.name}: the file is empty. Check that the sampler or export finished."
+            )
+    kinds = {head.format: head.path.name for head in heads}
     if len(kinds) > 1:
         found = " but ".join(f"{name} is {kind.name}" for kind, name in islice(kinds.items(), 2))
         raise DrawsError(f"The files differ in format: {found}. Give the files of one fit only.")
-    format = next(iter(kinds), formats.TEXT)
+    format = heads[0].format
     if format is not formats.CODA:
         return Selection(format, [head.path for head in heads], skipped=others)
     indexes = [head.path for head in heads if coda.is_index(head.text)]

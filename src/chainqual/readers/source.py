@@ -1,6 +1,6 @@
 """What a reader is given, and the limits on its size."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -61,9 +61,3 @@ class Source:
                 f"the file cannot be read as {kind}; it is cut off, damaged or of another kind. "
                 "Copy or export it again."
             ) from None
-
-
-def listing(items: Sequence[str], most: int = 5) -> str:
-    """The first few items, for a message or a note."""
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + rest

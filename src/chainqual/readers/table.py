@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from chainqual.draws import Draws, VariableGroup
+from chainqual.formatting import listing
 from chainqual.readers import columns
 from chainqual.readers.combine import check_equal_lengths
-from chainqual.readers.source import Source, listing
+from chainqual.readers.source import Source
 from chainqual.readers.variables import fit_from_groups, set_aside, take_columns
 
 Floats = NDArray[np.float64]

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chainqual.draws import Chain, Draws, SamplerStatistics, VariableGroup
-from chainqual.readers.source import Source, listing
+from chainqual.formatting import listing
+from chainqual.readers.source import Source
 
 NOT_MCMC = (
     "Convergence diagnostics apply only to Markov chains; give the output of an MCMC run instead."

@@ -12,9 +12,10 @@ from typing import Any
 import openpyxl
 
 from chainqual.draws import Draws
+from chainqual.formatting import listing
 from chainqual.readers import columns
 from chainqual.readers.rows import HEAD_ROWS, Row, filled, find_header, table_from_rows
-from chainqual.readers.source import Source, listing
+from chainqual.readers.source import Source
 from chainqual.readers.table import read_table
 
 
