@@ -137,7 +137,8 @@ def test_offsets(record):
     def found(size, variable, still=0):
         x = inputs.normal(6, size)
         x[1, 9:, variable] = x[0, :-9, variable]
-        x[:, 1, :still] = x[:, 0, :still]
+        x[:, 63, :still] = x[:, 62, :still]  # a move fewer in the first 64 draws, but not in 65
+        x[:, 64, still:] = x[:, 63, still:]
         return (0, 1, 9) in duplicates.alignments(x)
 
     few = [found((2, 600, 20), variable, still=3) for variable in (18, 19)]
@@ -220,7 +221,7 @@ def test_holds_at_their_limits(record):
 
     Objective: a hold counts from max(10, √n) draws and from twice the next longest; up to 16 are
     set aside together; a value with 30 holds, or with other holds twice the median, is judged by
-    its own holds.
+    its own holds; and the longest 400 are fitted.
     Input: chains of distinct draws with holds planted at those limits.
     """
 
@@ -246,6 +247,10 @@ def test_holds_at_their_limits(record):
     at_and_past("30 and 29 holds at a value", revisited(*[1] * 29), revisited(*[1] * 28))
     at_and_past("Other holds of mean 2 and 1.67", revisited(1, 2, 3), revisited(1, 2, 2))
     at_and_past("One other hold, of 2 and of 1", revisited(2), revisited(1))
+    pairs = [with_holds([42, *[2] * count], 500) for count in (399, 398)]
+    at_and_past("400 and 399 holds of 2 or more", *pairs)
+    only_pairs = [with_holds([first, *[2] * (420 - first // 2)], 420) for first in (42, 44)]
+    at_and_past("400 and 399 holds in all", *only_pairs)
 
 
 @family.oq(8, "CRI-05")
@@ -297,3 +302,32 @@ def test_shapes_against_the_definition(record):
         variants[-1][2, :held] = 0
     x = np.dstack(variants)
     compare(record, "Surprise and place", shape, np.dstack([x, np.round(x[..., :6])]))
+
+
+@family.oq(10, "CRI-05")
+def test_every_region(record):
+    """Each region in turn.
+
+    Objective: each region lies between the stated quantiles, and a deviance counts from 16.
+    Input: the numbers 1 to 1,000 dealt to 4 chains so that the first gets most of those in a
+    region, or of those outside a central one; and 2 chains × 400 draws with 12 and with 11 visits
+    to a tail, all in one chain, where G is 16.8 and 15.4.
+    """
+    ranks = np.arange(1.0, 1001)
+    tails = [10, 25, 50, 100, 250]
+    favoured = [ranks <= cut for cut in tails] + [ranks > 1000 - cut for cut in tails]
+    favoured += [ranks <= 500, *((ranks <= cut) | (ranks > 1000 - cut) for cut in (250, 100, 25))]
+    variants = []
+    for seed, region in enumerate(favoured):
+        keys = inputs.uniform(seed, (2, 1000))
+        dealt = ranks[np.argsort(keys[0] - 0.9 * region)]
+        for part in (slice(250), slice(250, None)):
+            dealt[part] = dealt[part][np.argsort(keys[1, part])]
+        variants.append(dealt.reshape(4, 250))
+    surprise = compare(record, "Surprise and place", shape, np.dstack(variants))
+    record.at_least("Surprise of the first chain", surprise[:, 0], 1, source=Source.KNOWN_TRUTH)
+
+    x = np.tile([0.0, 1], (2, 2, 200)).transpose(0, 2, 1)
+    x[0, 1:240:20, 0] = x[0, 1:220:20, 1] = 2
+    counted = examined(shape, x)[..., 0].max(axis=-1) > 0
+    record.equal("Counted", counted, [True, False], source=Source.SPECIFICATION)
