@@ -49,6 +49,11 @@ def test_contents_give_the_page_on_which_a_section_stands(plain_pdf):
     assert f"1Methods{actual}1.1" in pages[1].text.replace("..", "").replace("s.", "s")
 
 
+def test_page_numbers_of_the_contents_stand_at_the_right_margin(plain_pdf):
+    ends = [run.box.right for run in read_pages(plain_pdf)[1].runs if run.text.isdigit()]
+    assert ends == pytest.approx([(25.5 + 170) * 72 / 25.4] * 6, abs=0.5)
+
+
 def test_bookmarks_nest_tables_and_figures_under_their_section(plain_pdf):
     def tree(items):
         return {item.title: tree(item.children) for item in items}
@@ -97,22 +102,20 @@ def test_no_url_is_loaded(tmp_path):
     sheet = tmp_path / "own.css"
     sheet.write_text("p { color: red }")
     html = f"<link rel='stylesheet' href='{sheet.as_uri()}'><p>x</p>"
-    with pytest.raises(OutputError, match="disallowed protocol"), typesetter.strictly():
-        typesetter.lay_out(html, [("text", fonts.BUNDLED / fonts.CODE_FILE)])
+    with pytest.raises(OutputError, match="disallowed protocol"):
+        typesetter.typeset(html, [("text", fonts.BUNDLED / fonts.CODE_FILE)])
 
 
 def test_a_system_font_is_out_of_reach():
     html = "<p style='font-family: sans-serif'>x</p>"
-    layout = typesetter.lay_out(html, [("text", fonts.BUNDLED / fonts.CODE_FILE)])
-    with typesetter.strictly():
-        layout.write_pdf(full_fonts=True)
+    layout, _ = typesetter.typeset(html, [("text", fonts.BUNDLED / fonts.CODE_FILE)])
     only_font = (fonts.BUNDLED / fonts.CODE_FILE).read_bytes()
     assert [font.file_content == only_font for font in layout.fonts.values()] == [True]
 
 
 def test_a_file_that_pango_cannot_load_is_refused():
     with pytest.raises(OutputError, match="Pango cannot load"):
-        typesetter.lay_out("<p>x</p>", [("text", Path(__file__))])
+        typesetter.typeset("<p>x</p>", [("text", Path(__file__))])
 
 
 @pytest.mark.parametrize(

@@ -43,9 +43,7 @@ def write_pdf(
         created=created.isoformat(),
         families=[family for family in dict(families) if family != "code"],
     )
-    with typesetter.strictly():
-        layout = typesetter.lay_out(html, families)
-        typeset = layout.write_pdf(pdf_variant="pdf/a-2u", full_fonts=True, uncompressed_pdf=True)
+    layout, typeset = typesetter.typeset(html, families)
     with pikepdf.open(io.BytesIO(typeset)) as pdf:
         _add_shapes(pdf, layout.pages, drawings)
         finish_fonts(pdf, layout.fonts.values())

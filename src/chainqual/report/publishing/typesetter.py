@@ -15,6 +15,7 @@ from xml.sax.saxutils import escape
 
 from chainqual.errors import OutputError
 
+_VARIANT = "pdf/a-2u"
 _INSTALL_PANGO = {
     "darwin": "brew install pango",
     "win32": "install MSYS2, then in its shell: pacman -S mingw-w64-ucrt-x86_64-pango",
@@ -35,16 +36,20 @@ def load_weasyprint() -> ModuleType:
     return weasyprint  # type: ignore[no-any-return]
 
 
-def lay_out(html: str, fonts: Sequence[tuple[str, Path]]) -> Any:
-    """Paginate `html` with only the given font files, each under the given family name."""
+def typeset(html: str, fonts: Sequence[tuple[str, Path]]) -> tuple[Any, bytes]:
+    """WeasyPrint's pages and its PDF, from only the given font files under the given families."""
     weasyprint = load_weasyprint()
     no_urls = weasyprint.URLFetcher(allowed_protocols=())
-    source = weasyprint.HTML(string=html, url_fetcher=no_urls)
-    return source.render(font_config=_only(fonts), pdf_variant="pdf/a-2u")
+    with _strictly(), _only(fonts) as configuration:
+        source = weasyprint.HTML(string=html, url_fetcher=no_urls)
+        layout = source.render(font_config=configuration, pdf_variant=_VARIANT)
+        # pikepdf packs the streams when it saves the file.
+        pdf = layout.write_pdf(pdf_variant=_VARIANT, full_fonts=True, uncompressed_pdf=True)
+    return layout, pdf
 
 
 @contextmanager
-def strictly() -> Iterator[None]:
+def _strictly() -> Iterator[None]:
     """Turn what WeasyPrint would log and pass over, such as a failed load, into an error."""
     complaints: list[str] = []
 
@@ -52,7 +57,6 @@ def strictly() -> Iterator[None]:
         complaints.append(record.getMessage())
         return False
 
-    load_weasyprint()
     logger = logging.getLogger("weasyprint")
     level = logger.level
     logger.setLevel(logging.WARNING)
@@ -68,12 +72,13 @@ def strictly() -> Iterator[None]:
         raise OutputError(f"The PDF could not be typeset faithfully: {complaints[0]}")
 
 
-def _only(fonts: Sequence[tuple[str, Path]]) -> Any:
+@contextmanager
+def _only(fonts: Sequence[tuple[str, Path]]) -> Iterator[Any]:
     """A font configuration that starts empty. WeasyPrint's own starts from the system's."""
     from weasyprint.text.ffi import ffi, fontconfig, pangoft2
     from weasyprint.text.fonts import FontConfiguration
 
-    _declare_empty_configuration()
+    _declare_fontconfig()
     empty = ffi.gc(fontconfig.FcConfigCreate(), fontconfig.FcConfigDestroy)
     for family, path in fonts:
         rule = (
@@ -88,11 +93,22 @@ def _only(fonts: Sequence[tuple[str, Path]]) -> Any:
     configuration = FontConfiguration()
     font_map = ffi.cast("PangoFcFontMap *", configuration.font_map)
     pangoft2.pango_fc_font_map_set_config(font_map, empty)
-    return configuration
+    # Pango takes its rules for substituting fonts from the process's configuration regardless.
+    systems = ffi.gc(fontconfig.FcConfigReference(ffi.NULL), fontconfig.FcConfigDestroy)
+    fontconfig.FcConfigSetCurrent(empty)
+    try:
+        yield configuration
+    finally:
+        fontconfig.FcConfigSetCurrent(systems)
 
 
 @cache
-def _declare_empty_configuration() -> None:
+def _declare_fontconfig() -> None:
     from weasyprint.text.ffi import ffi
 
-    ffi.cdef("FcConfig * FcConfigCreate (void);", override=True)
+    ffi.cdef(
+        "FcConfig * FcConfigCreate (void);"
+        "FcConfig * FcConfigReference (FcConfig *config);"
+        "FcBool FcConfigSetCurrent (FcConfig *config);",
+        override=True,
+    )

@@ -92,7 +92,7 @@ class WordBody:
             content += f"<w:r><w:tab/></w:r>{number}"
         if target := element.get("data-target"):
             content = self._bookmark(target, content)
-        keep = element.tag == "caption" or (element.tag == "figcaption" and _noted(element))
+        keep = element.tag == "caption" or has_class(element, "keep") or _noted(element)
         return _paragraph(style, content, _KEEP * keep + _NEW_PAGE * _starts_page(element))
 
     def _list(self, element: HtmlElement, depth: int) -> str:
@@ -228,8 +228,8 @@ def _starts_page(element: HtmlElement) -> bool:
     return opens_parent or has_class(element, "new-page")
 
 
-def _noted(caption: HtmlElement) -> bool:
-    return _followed_by_note(caption.getparent())
+def _noted(element: HtmlElement) -> bool:
+    return element.tag == "figcaption" and _followed_by_note(element.getparent())
 
 
 def _followed_by_note(element: HtmlElement) -> bool:

@@ -1,0 +1,145 @@
+"""Documents and their files.
+
+Every document is made by one pipeline and written by one routine. A checker that shares no code
+with the pipeline reads each finished PDF back.
+"""
+
+import errno
+import io
+import itertools
+import os
+from pathlib import Path
+
+import docx
+import pikepdf
+
+from chainqual.errors import OutputError
+from chainqual.plan.style import HouseStyle
+from chainqual.report.output import write_outputs
+from chainqual.report.publishing import Plot, render
+from chainqual.report.serialise import to_csv
+
+from ..evidence import Family, Source
+from ..pdf_pages import read_pages, squeezed
+from ..pdf_profile import violations
+
+family = Family("PUB", position=690)
+SPEC = Source.SPECIFICATION
+EARLIER = {"report.pdf": b"earlier", "manifest.json": b"earlier"}
+LATER = {"report.pdf": b"later", "manifest.json": b"later"}
+
+
+def specimen(text, paper="letter"):
+    def draw(figure):
+        axes = figure.add_axes((0.06, 0.2, 0.9, 0.6), title=text)
+        axes.plot([0, 1])
+
+    return render(
+        Path(__file__).with_name("publishing.html"),
+        {"text": text, "plot": Plot(draw, height=40)},
+        title="Specimen",
+        protocol=text,
+        style=HouseStyle(paper=paper),
+    )
+
+
+def contents(folder):
+    return {path.name: path.is_file() and path.read_bytes() for path in sorted(folder.iterdir())}
+
+
+@family.oq(1, "DOC-04")
+def test_the_profile_holds(record):
+    """A document with an 80-character name meets the PDF profile.
+
+    Objective: format, fonts, sizes, margins, headers and navigation are as specified, and the
+    checker notices a file in which they are not.
+    Input: a specimen on A4 with a long name and values from 1e-12 to 1e12; a blank PDF.
+    """
+    pdf = specimen("log_hazard_" * 7 + "θ_é", "a4").pdf()
+    record.equal("Departures from the profile", violations(pdf), [], source=SPEC)
+    headed = ["NameValue" in page.text for page in read_pages(pdf)]
+    record.equal("The table's header is on each page", headed, [True, True], source=SPEC)
+    blank = io.BytesIO()
+    with pikepdf.new() as other:
+        other.add_blank_page()
+        other.save(blank)
+    found = " ".join(violations(blank.getvalue()))
+    record.contains("Departures of the blank PDF", found, "PDF/A-2u", "linearized", source=SPEC)
+
+
+@family.oq(2, "DOC-04")
+def test_text_stays_text(record):
+    """Text that looks like markup is printed as it was typed.
+
+    Objective: nothing that a user writes is run as HTML, a template, mathematics or a formula.
+    Input: one such text in the header, subtitle, verdict, contents, heading, figure and table.
+    """
+    text = '=1+1 <b>{{ 7*7 }} $x$ [bold] "q" <img src="a.png">'
+    document, typed = specimen(text), Source.INPUT
+    pdf = document.pdf()
+    record.equal("Departures from the profile", violations(pdf), [], source=SPEC)
+    times = read_pages(pdf)[0].text.count(squeezed(text))
+    record.equal("Times printed on page 1 of the PDF", times, 7, source=typed)
+    word = docx.Document(io.BytesIO(document.docx()))
+    record.equal("Table cell in Word", word.tables[-1].cell(1, 0).text, text, source=typed)
+    cell = to_csv(["name"], [{"name": "=1+1"}]).decode().split()[1]
+    record.equal("CSV cell", cell, "'=1+1", source=SPEC)
+
+
+@family.oq(3, "DOC-04")
+def test_no_system_font(record):
+    """A character that the bundled fonts lack is refused.
+
+    Objective: no font of this computer takes their place.
+    Input: a protocol named in Japanese, and no font in the plan.
+    """
+    with record.refused("The document", OutputError, "U+8A66", "[style] fonts"):
+        specimen("試験")
+
+
+@family.oq(4, "DOC-07")
+def test_nothing_is_replaced_unasked(record, tmp_path):
+    """An earlier report is replaced only on request, and an input never.
+
+    Objective: a refusal changes nothing, and other files in the folder are left alone.
+    Input: a folder that holds an earlier report and the draws.
+    """
+    draws = {"draws.csv": b"draws"}
+    write_outputs(tmp_path, EARLIER | draws, overwrite=False)
+    with record.refused("Without overwrite", OutputError, "--overwrite"):
+        write_outputs(tmp_path, LATER, overwrite=False)
+    with record.refused("Over an input", OutputError, "is an input"):
+        write_outputs(tmp_path, {"draws.csv": b""}, overwrite=True, inputs=[tmp_path / "draws.csv"])
+    record.equal("Folder unchanged", contents(tmp_path) == EARLIER | draws, True, source=SPEC)
+    write_outputs(tmp_path, LATER, overwrite=True)
+    record.equal("Only the report replaced", contents(tmp_path) == LATER | draws, True, source=SPEC)
+
+
+@family.oq(5, "DOC-07")
+def test_a_failure_changes_nothing(record, tmp_path, monkeypatch):
+    """A failure while writing leaves the earlier report, and no part of the new one.
+
+    Objective: outputs appear whole or not at all.
+    Input: a simulated full disk at each of the four moves of a replacement, and in a new folder.
+    """
+    write_outputs(tmp_path, EARLIER, overwrite=False)
+    trials = [(tmp_path, Path, "replace", step) for step in range(4)]
+    intact = []
+    for folder, owner, name, step in [*trials, (tmp_path / "new" / "folder", os, "fsync", 1)]:
+        with monkeypatch.context() as patch:
+            patch.setattr(owner, name, failing_at(step, getattr(owner, name)))
+            with record.refused(f"Trial {len(intact) + 1}", OutputError, "No space left"):
+                write_outputs(folder, LATER, overwrite=True)
+        intact.append(contents(tmp_path) == EARLIER)
+    record.equal("Only the earlier report is there", intact, [True] * 5, source=SPEC)
+
+
+def failing_at(step, function):
+    calls = itertools.count()
+
+    def call(*arguments):
+        if next(calls) == step:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return function(*arguments)
+
+    return call
