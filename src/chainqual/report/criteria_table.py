@@ -55,7 +55,8 @@ def _rows(key: str, default: float, changes: list[LimitChange]) -> Iterator[Crit
             exceptions.setdefault(change.value, []).append(change)
     yield _row(general, _CRITERIA[key][1] + (", except as below" if exceptions else ""))
     for alike in exceptions.values():
-        yield _row(alike[0], listing((change.scope for change in alike), most=len(alike)))
+        scopes = ["Every parameter" if c.scope == "parameters" else c.scope for c in alike]
+        yield _row(alike[0], listing(scopes, most=len(scopes)))
 
 
 def _row(change: LimitChange, scope: str) -> CriterionRow:
@@ -64,7 +65,7 @@ def _row(change: LimitChange, scope: str) -> CriterionRow:
     if change.switched_off:
         source = f"Switched off by the plan (default: {default})"
     elif change.value == change.default:
-        source = "Default"
+        source = "Default value"
     else:
         source = f"{'Relaxed' if change.looser else 'Tightened'} by the plan (default: {default})"
     requirement = _requirement(criterion, change.value)

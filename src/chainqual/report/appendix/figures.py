@@ -33,7 +33,7 @@ class QuantityFigure:
 
     @property
     def plot(self) -> Plot:
-        return Plot(self._draw, height=90 + self._key_height)
+        return Plot(self._draw, height=76.5 + self._key_height)
 
     @cached_property
     def scale(self) -> series.Scale:
@@ -71,9 +71,9 @@ class QuantityFigure:
     def _draw(self, figure: Figure) -> None:
         foot, blinded = self._key_height, self.detail.blinded
         title = "A  Trace, on the rank scale" if blinded else "A  Trace"
-        self._trace(panel(figure, (_LEFT, foot + 62, _WIDTH, 23.5), title))
-        self._ranks(panel(figure, (_LEFT, foot + 46, _WIDTH, 9.5), "B  Ranks"))
-        boxes = [(left, foot + 9.5, 29, 21.5) for left in (_LEFT, 53, 96, 139)]
+        self._trace(panel(figure, (_LEFT, foot + 52, _WIDTH, 20), title))
+        self._ranks(panel(figure, (_LEFT, foot + 38.5, _WIDTH, 8), "B  Ranks, by chain"))
+        boxes = [(left, foot + 9.5, 29, 18.5) for left in (_LEFT, 53, 96, 139)]
         self._density(panel(figure, boxes[0], "C  Density", "Rank" if blinded else "Value"))
         self._autocorrelation(panel(figure, boxes[1], "D  Autocorrelation", "Lag"))
         self._running_rhat(panel(figure, boxes[2], "E  R-hat", "Draws per chain"))
@@ -111,7 +111,11 @@ class QuantityFigure:
         for mark in dict.fromkeys(self.detail.marks):
             ends = in_lane(mark.chain - 1, np.array([mark.first - 1, mark.last]) / draws)
             margin = chains / 400  # so that a single draw shows
-            axes.axvspan(ends[0] - margin, ends[1] + margin, color=SHADE, linewidth=0, zorder=0)
+            # A whole chain is paler, so that a stretch within it still shows.
+            alpha = 0.08 if mark.last - mark.first + 1 == draws else 0.2
+            axes.axvspan(
+                ends[0] - margin, ends[1] + margin, color="black", alpha=alpha, linewidth=0
+            )
 
     def _ranks(self, axes: Axes) -> None:
         chains, draws = self._values.shape
@@ -200,14 +204,14 @@ def energy_plot(energy: Floats | None) -> Plot | None:
         return None
     # Only differences are shown: the energy's level is that of the log density.
     relative = energy - energy[:, :1]
-    return Plot(partial(_draw_energy, relative), height=38) if relative.any() else None
+    return Plot(partial(_draw_energy, relative), height=31) if relative.any() else None
 
 
 def _draw_energy(energy: Floats, figure: Figure) -> None:
     centred, changes = energy - energy.mean(axis=1, keepdims=True), np.diff(energy)
     reach = float(np.quantile(np.abs(centred), 0.998) or np.abs(centred).max())
     levels, steps = (series.histograms(x, 25, (-reach, reach)) for x in (centred, changes))
-    axes = panel(figure, (1, 9, 168, 24), "Energy and its changes")
+    axes = panel(figure, (1, 4.5, 168, 22), "Energy and its changes, by chain")
     filled = [panels.outline(chain, heights) for chain, heights in enumerate(levels)]
     axes.add_collection(PolyCollection(filled, facecolors="#b8c7d9", linewidths=0), autolim=False)
     lines = [panels.outline(chain, heights) for chain, heights in enumerate(steps)]

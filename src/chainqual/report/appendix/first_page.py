@@ -17,20 +17,23 @@ from chainqual.assessment.notes import Note, Topic
 from chainqual.formatting import listing
 from chainqual.report.appendix.quantities import Row
 from chainqual.report.appendix.run import worst_finding
-from chainqual.report.publishing.fonts import Face, text_width
+from chainqual.report.publishing.fonts import text_width
 from chainqual.report.publishing.page import TEXT_WIDTH
 
-# Heights in points, as templates/layout/print.css sets them. Word needs a little more.
-_PAGE = 655
-_TITLE_AND_PANEL = 150
-_RESULTS_TABLE = 120
-_DECISIONS_TABLE = 50
-_HEADING = 32
-_REFERRAL = 38
-_INDENTED = TEXT_WIDTH - 28
-_NAME_COLUMN = 120
-_RAGGED = 1.06  # lines end short of the margin
+# Heights in points, as templates/layout/print.css sets them.
+_PAGE = 660  # a line short of the page, for Word
+_TITLE_AND_PANEL = 146
+_RESULTS_TABLE = 86  # with its note, and without the estimands
+_DECISIONS_TABLE = 30
+_WHEN_MET = 82
+_WHEN_NOT_MET = 27
+_FURTHER_ESTIMANDS = 16
+_NOTE_LINE = 12.5
+_NAME_COLUMN = 140
+_RULE_COLUMN = 190
+
 _MOST_DEVIATIONS = 2
+_ITEMS_PER_TURN = {"estimands": 3, "problems": 2}
 
 
 @dataclass(frozen=True)
@@ -61,15 +64,16 @@ def first_page(result: Assessment) -> FirstPage:
     decisions = [decision for detail in estimands for decision in detail.decisions]
     heights = _heights(result, estimands, decisions, others)
     room = _PAGE - _fixed_height(result, qualifiers)
-    complete = sum(map(sum, heights.values())) <= room
-    shown = _take_turns(heights, room if complete else room - _REFERRAL)
+    shown = _take_turns(heights, room)
+    if shown["estimands"] < len(estimands):
+        shown = _take_turns(heights, room - _FURTHER_ESTIMANDS)
     return FirstPage(
         qualifiers=qualifiers,
         estimands=[(detail, Row(detail.verdict)) for detail in estimands],
         decisions=decisions,
         notes=others,
         shown=shown,
-        complete=complete,
+        complete=all(shown[name] == len(items) for name, items in heights.items()),
         other_estimands=_group([detail.verdict for detail in estimands[shown["estimands"] :]]),
         parameters=_group(result.parameters),
         run_status=worst(finding.status for finding in result.run_findings),
@@ -108,18 +112,18 @@ def _group(verdicts: Sequence[Verdict]) -> Group | None:
 
 
 def _fixed_height(result: Assessment, qualifiers: Sequence[str]) -> float:
-    met = result.status is Status.MET
-    paragraphs = [*qualifiers, *filter(None, [result.caveat])]
+    in_panel = [*qualifiers, *filter(None, [result.caveat])]
+    withheld = listing((*result.withheld_estimands, *result.withheld_parameters), 3)
     return (
         _TITLE_AND_PANEL
         + _RESULTS_TABLE
         + _lines(result.plan.study.title or "", 13, TEXT_WIDTH) * 17
         + (20 if result.plan.style.appendix else 0)
-        + (_DECISIONS_TABLE if result.decisions else 0)
-        + (100 if met else _HEADING)
-        + (16 if result.withheld_estimands or result.withheld_parameters else 0)
-        + sum(_paragraph(text) for text in paragraphs)
-        + sum(_paragraph(problem.headline, "bold") for problem in result.problems)
+        + (_DECISIONS_TABLE + _NOTE_LINE if result.decisions else 0)
+        + (_WHEN_MET if result.status is Status.MET else _WHEN_NOT_MET)
+        + _lines(withheld, 10, 0.9 * TEXT_WIDTH) * _NOTE_LINE
+        + sum(_problem(text, "") + 4 for text in in_panel)
+        + sum(_problem(problem.headline, "") for problem in result.problems)
     )
 
 
@@ -130,39 +134,61 @@ def _heights(
     others: Sequence[Note],
 ) -> dict[str, list[float]]:
     """The room that each item needs, for each list in order of precedence."""
+    labels = [
+        f"{d.estimand.title} {'(primary)' * d.estimand.is_primary}" for d in estimands if d.estimand
+    ]
+    rules = [
+        f"{d.rule.statement(d.estimand)} ({d.rule.name or ''} {d.rule.analysis or ''})"
+        for d in decisions
+    ]
     return {
-        "estimands": [_table_row(d.estimand.title) for d in estimands if d.estimand],
-        "decisions": [
-            _table_row(f"{d.rule.statement(d.estimand)} {d.rule.name or ''}", 1.5)
-            for d in decisions
-        ],
-        "planned_steps": [_paragraph(f"From the plan: {step}") for step in result.planned_steps],
-        "advice": [_paragraph(step) for step in result.advice],
+        "planned_steps": [_step(f"From the plan: {step}") for step in result.planned_steps],
+        "advice": [_step(step) for step in result.advice],
+        "estimands": [_table_row(label, _NAME_COLUMN) for label in labels],
+        "decisions": [_table_row(rule, _RULE_COLUMN) for rule in rules],
         "problems": [
-            _paragraph(f"{problem.headline} {problem.detail}") - _paragraph(problem.headline)
+            _problem(problem.headline, problem.detail) - _problem(problem.headline, "")
             for problem in result.problems
         ],
-        "notes": [_lines(note.text, 10, TEXT_WIDTH) * 12.5 + 2 for note in others],
+        "notes": [_lines(note.text, 10, TEXT_WIDTH) * _NOTE_LINE + 2 for note in others],
     }
 
 
 def _take_turns(heights: Mapping[str, Sequence[float]], room: float) -> dict[str, int]:
+    """How many items of each list fit, if no list gets a second turn before all have had one."""
+    turns = [
+        (position / _ITEMS_PER_TURN.get(name, 1), name, position)
+        for name, items in heights.items()
+        for position in range(len(items))
+    ]
     shown = dict.fromkeys(heights, 0)
-    for position in range(max(map(len, heights.values()))):
-        for name, items in heights.items():
-            if shown[name] == position < len(items) and items[position] <= room:
-                shown[name] += 1
-                room -= items[position]
+    for _, name, position in sorted(turns, key=lambda turn: turn[0]):
+        if shown[name] == position and heights[name][position] <= room:
+            shown[name] += 1
+            room -= heights[name][position]
     return shown
 
 
-def _paragraph(text: str, face: Face = "regular") -> float:
-    return _lines(text, 12, _INDENTED, face) * 15.5 + 4
+def _problem(headline: str, detail: str) -> float:
+    return _lines(detail, 12, TEXT_WIDTH - 49, bold=headline) * 15.5 + 3
 
 
-def _table_row(text: str, relative_width: float = 1) -> float:
-    return _lines(text, 9.5, relative_width * _NAME_COLUMN) * 12 + 4
+def _step(text: str) -> float:
+    return _lines(text, 12, TEXT_WIDTH - 20) * 15.5 + 3
 
 
-def _lines(text: str, size: float, width: float, face: Face = "regular") -> int:
-    return math.ceil(_RAGGED * text_width(text, size, face) / width)
+def _table_row(text: str, width: float) -> float:
+    return _lines(text, 9.5, width) * 12 + 4
+
+
+def _lines(text: str, size: float, width: float, bold: str = "") -> int:
+    """How many lines `text` fills, after a lead in bold."""
+    words = [text_width(word, size, "bold") for word in bold.split()]
+    words += [text_width(word, size) for word in text.split()]
+    lines, left = 0, 0.0
+    for word in words:
+        if word > left:
+            started = math.ceil(word / width)
+            lines, left = lines + started, started * width
+        left -= word + text_width(" ", size)
+    return lines

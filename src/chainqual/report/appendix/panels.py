@@ -67,8 +67,6 @@ def set_lanes(axes: Axes, chains: int, *, named: bool = True) -> None:
     axes.set_xticks([n - 0.5 for n in numbers], [f"{word}{n}" for n in numbers])
     axes.tick_params(axis="x", length=0)
     axes.set_xlim(0, chains)
-    if named and not word:
-        axes.set_xlabel("Chain")
 
 
 def outline(chain: int, heights: Floats) -> Floats:

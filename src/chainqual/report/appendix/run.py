@@ -24,6 +24,7 @@ _ASSUMED = (Criterion.CHAINS, Criterion.DUPLICATE_CHAINS, Criterion.LEFTOVER_WAR
 class RunSection:
     explained: list[Setting]  # deviations, and whatever else the run record gives a reason for
     lengths: list[int]  # draws per chain; several if variables were stored at different iterations
+    renumbered: bool  # the input names its chains otherwise than 1, 2, 3
     checks: list[Finding]  # the worst finding of each criterion
     breaks_assumptions: bool
     sampler_columns: list[str]  # the fields of ChainSummary that the input holds
@@ -37,6 +38,7 @@ def run_section(result: Assessment) -> RunSection:
     return RunSection(
         explained=[s for s in result.settings if s.reason or s in result.deviations],
         lengths=sorted({verdict.quantity.draws for verdict in result.verdicts}),
+        renumbered=any(chain.source.label != str(chain.number) for chain in result.chains),
         checks=[worst_finding([f for f in findings if f.criterion is c]) for c in criteria],
         breaks_assumptions=any(
             f.criterion in _ASSUMED and (f.failed or f.criterion is Criterion.CHAINS)

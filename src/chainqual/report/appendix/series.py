@@ -84,7 +84,7 @@ def _bandwidth(chain: Floats) -> float:
 
 
 def _smoothed(shares: Floats, width: float) -> Floats:
-    """With a normal kernel of `width` bins, reflected at the ends so that a bound keeps its mass."""
+    """With a normal kernel of `width` bins, reflected at the ends to keep the mass there."""
     reach = len(shares) // 2
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / max(width, 1)) ** 2)
     padded = np.pad(shares, reach, mode="symmetric")
