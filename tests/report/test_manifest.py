@@ -24,8 +24,8 @@ SMALL = Manifest(
     {"blinded": False},
     {"chainqual": "0.1.0"},
     "0" * 64,
-    (FileRecord("draws.csv", "draws", ABC, 3),),
-    (FileRecord("results.csv", "results", ABC, 3),),
+    (FileRecord("draws.csv", "draws", ABC),),
+    (FileRecord("results.csv", "results", ABC),),
 )
 
 
@@ -82,7 +82,7 @@ def test_a_newer_format_asks_for_a_newer_release(tmp_path):
 
 
 def test_an_output_outside_the_folder_is_damage(tmp_path):
-    outside = Manifest(**vars(SMALL) | {"outputs": (FileRecord("../a", "other", ABC, 3),)})
+    outside = Manifest(**vars(SMALL) | {"outputs": (FileRecord("../a", "other", ABC),)})
     (tmp_path / "manifest.json").write_bytes(outside.to_bytes())
     with pytest.raises(DamagedManifestError):
         read_manifest(tmp_path)

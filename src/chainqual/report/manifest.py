@@ -33,12 +33,14 @@ class DamagedManifestError(OutputError):
 
 @dataclass(frozen=True)
 class FileRecord:
-    """A file by its base name (an input) or its name within the output folder."""
+    """A file by its base name (an input) or its name within the output folder.
+
+    Its size is left out: that of a file of draws counts their minus signs, and so could unblind.
+    """
 
     name: str
     role: str
     sha256: str
-    size: int
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ def write_with_manifest(
         {key: value.name if isinstance(value, Path) else value for key, value in options.items()},
         identity.software_versions(),
         identity.build_hash(),
-        tuple(FileRecord(file.name, role, file.sha256, file.size) for role, file in inputs),
+        tuple(FileRecord(file.name, role, file.sha256) for role, file in inputs),
         tuple(_output_record(name, content) for name, content in files.items()),
     )
     files = {**files, MANIFEST: manifest.to_bytes()}
@@ -173,7 +175,7 @@ def _matches(content: bytes, own_hash: bytes) -> bool:
 
 
 def _output_record(name: str, content: bytes) -> FileRecord:
-    return FileRecord(name, _ROLES.get(Path(name).suffix, "other"), _sha256(content), len(content))
+    return FileRecord(name, _ROLES.get(Path(name).suffix, "other"), _sha256(content))
 
 
 def _sha256(content: bytes) -> str:
