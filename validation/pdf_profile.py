@@ -187,7 +187,7 @@ def _running_lines(page, pages, title):
     parts = [part for part in title.split(": ") if squeezed(part) not in squeezed(header)]
     if parts or ": " not in title:
         yield "the header lacks the protocol or the title."
-    if not re.search(rf"Page{page.number}of{pages}(?!\d)", page.text):
+    if not any(run.text.endswith(f"Page {page.number} of {pages}") for run in page.runs):
         yield f'"Page {page.number} of {pages}" is missing.'
 
 

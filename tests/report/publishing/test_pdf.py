@@ -103,19 +103,19 @@ def test_no_url_is_loaded(tmp_path):
     sheet.write_text("p { color: red }")
     html = f"<link rel='stylesheet' href='{sheet.as_uri()}'><p>x</p>"
     with pytest.raises(OutputError, match="disallowed protocol"):
-        typesetter.typeset(html, [("text", fonts.BUNDLED / fonts.CODE_FILE)])
+        typesetter.typeset([html], [("text", fonts.BUNDLED / fonts.CODE_FILE)])
 
 
 def test_a_system_font_is_out_of_reach():
     html = "<p style='font-family: sans-serif'>x</p>"
-    layout, _ = typesetter.typeset(html, [("text", fonts.BUNDLED / fonts.CODE_FILE)])
+    layout, _ = typesetter.typeset([html], [("text", fonts.BUNDLED / fonts.CODE_FILE)])
     only_font = (fonts.BUNDLED / fonts.CODE_FILE).read_bytes()
     assert [font.file_content == only_font for font in layout.fonts.values()] == [True]
 
 
 def test_a_file_that_pango_cannot_load_is_refused():
     with pytest.raises(OutputError, match="Pango cannot load"):
-        typesetter.typeset("<p>x</p>", [("text", Path(__file__))])
+        typesetter.typeset(["<p>x</p>"], [("text", Path(__file__))])
 
 
 @pytest.mark.parametrize(

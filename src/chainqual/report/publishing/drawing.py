@@ -6,7 +6,7 @@ Lengths are in points, from the bottom left corner.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path as FilePath
 from typing import Any
 
@@ -181,7 +181,13 @@ class _Recorder(RendererBase):
     ) -> tuple[float, float, float]:
         text = _one_line(s)
         fonts.require_glyphs(text, self._extra_fonts)
-        return super().get_text_width_height_descent(text, prop, ismath)
+        return _measure(text, prop.copy(), ismath)
+
+
+@lru_cache(maxsize=4096)
+def _measure(text: str, font: FontProperties, ismath: Any) -> tuple[float, float, float]:
+    """Remembered here because figures share most labels, and matplotlib forgets with each."""
+    return RendererBase().get_text_width_height_descent(text, font, ismath)
 
 
 def _visible(gc: GraphicsContextBase, colour: Sequence[float]) -> Colour | None:

@@ -1,6 +1,6 @@
-"""The PDF: WeasyPrint sets all the text, and pikepdf adds the shapes and finishes the file.
+"""The PDF: WeasyPrint sets all the text, and pikepdf adds the pictures and finishes the file.
 
-Shapes bypass WeasyPrint because its SVG reader lays out every letter and point on its own.
+Pictures bypass WeasyPrint because its SVG reader lays out every letter and point on its own.
 """
 
 import copy
@@ -12,17 +12,21 @@ from typing import Any
 
 import pikepdf
 from lxml.html import HtmlElement, tostring
-from lxml.html import builder as E
 from markupsafe import Markup
 from pikepdf import Name
 
 from chainqual.report.publishing import fonts, page, tables, typesetter
-from chainqual.report.publishing.drawing import Drawing, Label
+from chainqual.report.publishing.drawing import Drawing
 from chainqual.report.publishing.embedding import finish_fonts
+from chainqual.report.publishing.lettering import (
+    POINTS_PER_PIXEL,
+    Wording,
+    distinct_wordings,
+    lettering,
+    take_glyphs,
+)
 from chainqual.report.publishing.templating import fill_layout
 from chainqual.report.publishing.vector import as_form
-
-_POINTS_PER_PIXEL = 0.75
 
 
 def write_pdf(
@@ -33,7 +37,8 @@ def write_pdf(
     created: datetime,
 ) -> bytes:
     """A linearized PDF/A-2u file."""
-    families = _families(extra_fonts)
+    families, wordings = _families(extra_fonts), distinct_wordings(drawings)
+    for_text = [family for family in dict(families) if family != "code"]
     html = fill_layout(
         "document.html",
         body=Markup(_for_print(body, drawings)),
@@ -41,11 +46,12 @@ def write_pdf(
         geometry=page,
         tables=tables,
         created=created.isoformat(),
-        families=[family for family in dict(families) if family != "code"],
+        families=for_text,
     )
-    layout, typeset = typesetter.typeset(html, families)
+    labels = fill_layout("labels.html", wordings=wordings, families=for_text)
+    layout, typeset = typesetter.typeset([html, labels], families)
     with pikepdf.open(io.BytesIO(typeset)) as pdf:
-        _add_shapes(pdf, layout.pages, drawings)
+        _add_pictures(pdf, layout.pages[:-1], drawings, take_glyphs(pdf, wordings))
         finish_fonts(pdf, layout.fonts.values())
         pdf.Root.PageMode = Name.UseOutlines
         finished = io.BytesIO()
@@ -85,28 +91,22 @@ def _frame(element: HtmlElement, position: str, drawing: Drawing) -> None:
     element.set("id", f"picture-{position}")
     element.set("class", "picture")
     element.set("style", f"{size};vertical-align:{-drawing.depth:.2f}pt")
-    element.extend(_label(label, drawing.height) for label in drawing.labels)
 
 
-def _label(label: Label, height: float) -> HtmlElement:
-    size = label.font.get_size_in_points()
-    rules = [f"left:{label.x:.2f}pt", f"top:{height - label.y:.2f}pt", f"font-size:{size}pt"]
-    if label.angle:
-        rules.append(f"transform:rotate({-label.angle}deg)")
-    if label.font.get_weight() in ("bold", 700):
-        rules.append("font-weight:bold")
-    if label.font.get_style() != "normal":
-        rules.append("font-style:italic")
-    return E.SPAN(E.CLASS("label"), label.text, style=";".join(rules))
-
-
-def _add_shapes(pdf: pikepdf.Pdf, laid_out: Sequence[Any], drawings: Sequence[Drawing]) -> None:
+def _add_pictures(
+    pdf: pikepdf.Pdf,
+    laid_out: Sequence[Any],
+    drawings: Sequence[Drawing],
+    glyphs: dict[Wording, str],
+) -> None:
     for sheet, layout in zip(pdf.pages, laid_out, strict=True):
+        pictures = []
         for anchor, (left, _, _, bottom) in layout.anchors.items():
-            if not anchor.startswith("picture-"):
-                continue
-            name = Name(f"/{anchor}")
-            form = as_form(pdf, drawings[int(anchor.removeprefix("picture-"))])
-            sheet.Resources.XObject[name] = form
-            x, y = left * _POINTS_PER_PIXEL, (layout.height - bottom) * _POINTS_PER_PIXEL
-            sheet.contents_add(f"q 1 0 0 1 {x:.3f} {y:.3f} cm {name} Do Q\n".encode(), prepend=True)
+            if anchor.startswith("picture-"):
+                drawing = drawings[int(anchor.removeprefix("picture-"))]
+                sheet.Resources.XObject[f"/{anchor}"] = as_form(pdf, drawing)
+                x, y = left * POINTS_PER_PIXEL, (layout.height - bottom) * POINTS_PER_PIXEL
+                labels = lettering(drawing, glyphs)
+                pictures.append(f"q 1 0 0 1 {x:.3f} {y:.3f} cm /{anchor} Do 0 0 0 rg\n{labels}Q\n")
+        text = sheet.Contents.read_bytes()
+        sheet.Contents.write(b"q\n%b\nQ\n%b" % (text, "".join(pictures).encode("latin-1")))

@@ -30,13 +30,13 @@ def paint(drawing: Drawing) -> Image.Image:
     for label in drawing.labels:
         x, y = label.x * dpi / 72, height - label.y * dpi / 72
         canvas.draw_text(black, x, y, label.text, label.font, label.angle)
-    return Image.frombuffer("RGBA", (width, height), canvas.buffer_rgba()).convert("RGB")
+    return Image.frombuffer("RGBA", (width, height), canvas.buffer_rgba())
 
 
 def encode(image: Image.Image) -> bytes:
     """PNG, packed lightly: tighter packing takes much longer and saves little."""
     png = io.BytesIO()
-    image.save(png, "PNG", compress_level=2)
+    image.convert("RGB").save(png, "PNG", compress_level=1)
     return png.getvalue()
 
 

@@ -36,13 +36,18 @@ def load_weasyprint() -> ModuleType:
     return weasyprint  # type: ignore[no-any-return]
 
 
-def typeset(html: str, fonts: Sequence[tuple[str, Path]]) -> tuple[Any, bytes]:
-    """WeasyPrint's pages and its PDF, from only the given font files under the given families."""
+def typeset(sources: Sequence[str], fonts: Sequence[tuple[str, Path]]) -> tuple[Any, bytes]:
+    """The pages of some HTML documents in turn, and their PDF, in only the given fonts."""
     weasyprint = load_weasyprint()
     no_urls = weasyprint.URLFetcher(allowed_protocols=())
     with _strictly(), _only(fonts) as configuration:
-        source = weasyprint.HTML(string=html, url_fetcher=no_urls)
-        layout = source.render(font_config=configuration, pdf_variant=_VARIANT)
+        parts = [
+            weasyprint.HTML(string=html, url_fetcher=no_urls).render(
+                configuration, pdf_variant=_VARIANT
+            )
+            for html in sources
+        ]
+        layout = parts[0].copy([page for part in parts for page in part.pages])
         # pikepdf packs the streams when it saves the file.
         pdf = layout.write_pdf(pdf_variant=_VARIANT, full_fonts=True, uncompressed_pdf=True)
     return layout, pdf
