@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
 from chainqual.assessment.decisions import Decision
@@ -14,7 +12,7 @@ from chainqual.assessment.details import Detail
 from chainqual.diagnostics import autocorrelation, ranks
 from chainqual.diagnostics.arguments import Flags, Floats
 from chainqual.report.appendix import panels, series
-from chainqual.report.appendix.panels import REFERENCE, SHADE, in_lane, padded, panel, set_scale
+from chainqual.report.appendix.panels import Box, Panel, histogram_outlines, in_lane, padded
 from chainqual.report.publishing import Plot, chain_style
 
 _LEFT, _WIDTH = 13, 156
@@ -22,6 +20,7 @@ _TRACE_STRETCHES = 720  # across the page: finer than a line is wide
 _LAGS = 30
 _INK = chain_style(0)["color"]
 _ALARM = "#9b1c1c"
+_SHADE = "#d9d9d9"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,117 +67,116 @@ class QuantityFigure:
     def _key_height(self) -> float:
         return panels.KEY_ROW * math.ceil(self._keyed_chains / panels.KEY_COLUMNS)
 
-    def _draw(self, figure: Figure) -> None:
-        foot, blinded = self._key_height, self.detail.blinded
-        title = "A  Trace, on the rank scale" if blinded else "A  Trace"
-        self._trace(panel(figure, (_LEFT, foot + 52, _WIDTH, 20), title))
-        self._ranks(panel(figure, (_LEFT, foot + 38.5, _WIDTH, 8), "B  Ranks, by chain"))
-        boxes = [(left, foot + 9.5, 29, 18.5) for left in (_LEFT, 53, 96, 139)]
-        self._density(panel(figure, boxes[0], "C  Density", "Rank" if blinded else "Value"))
-        self._autocorrelation(panel(figure, boxes[1], "D  Autocorrelation", "Lag"))
-        self._running_rhat(panel(figure, boxes[2], "E  R-hat", "Draws per chain"))
-        self._running_ess(panel(figure, boxes[3], "F  MCMC ESS", "Draws per chain"))
-        word = "Chain " if self._keyed_chains <= panels.KEY_COLUMNS else ""
-        entries = [(f"{word}{c + 1}", chain_style(c)) for c in range(self._keyed_chains)]
-        panels.key(figure, entries, foot)
+    @property
+    def _colours(self) -> list[str]:
+        return [chain_style(chain)["color"] for chain in range(len(self._values))]
 
-    def _trace(self, axes: Axes) -> None:
+    def _draw(self, figure: Figure) -> None:
+        foot = self._key_height
+        self._trace(figure, (_LEFT, foot + 52, _WIDTH, 20))
+        self._ranks(figure, (_LEFT, foot + 38.5, _WIDTH, 8))
+        small = (self._density, self._autocorrelation, self._running_rhat, self._running_ess)
+        for left, draw in zip((_LEFT, 53, 94, 137), small, strict=True):
+            draw(figure, (left, foot + 9.5, 28, 18.5))
+
+    def _trace(self, figure: Figure, box: Box) -> None:
         chains, draws = self._values.shape
+        low, high = padded(self._values.min(), self._values.max())
+        floor = low - 0.08 * (high - low) * self.shows_divergences
+        title = "A  Trace, on the rank scale" if self.detail.blinded else "A  Trace"
+        panel = Panel(figure, box, title, (0, chains), (floor, high))
+        panel.y_axis(4)
         lines = []
         for chain, values in enumerate(self._values):
             kept = series.extremes(values, max(_TRACE_STRETCHES // chains, 4))
-            lines.append(np.column_stack([in_lane(chain, kept / max(draws - 1, 1)), values[kept]]))
-        traces = LineCollection(lines, colors=panels.colours(chains), linewidths=0.35)
-        axes.add_collection(traces, autolim=False)
-        low, high = padded(self._values.min(), self._values.max())
+            lines.append(np.column_stack([in_lane(chain, (kept + 0.5) / draws), values[kept]]))
+        panel.lines(lines, colors=self._colours, linewidths=0.4)
+        self._mark_faults(panel, floor, high)
         if self.shows_divergences:
-            low -= 0.08 * (high - low)
-            self._mark_divergences(axes)
-        self._mark_faults(axes)
-        set_scale(axes, "y", low, high, 4)
-        panels.set_lanes(axes, chains, named=False)
+            panel.lines([[(x, floor), (x, low)] for x in self._divergences()], colors=_ALARM)
 
-    def _mark_divergences(self, axes: Axes) -> None:
-        chains, draws = np.nonzero(self.divergent)
-        places = in_lane(0, draws / max(self._values.shape[1] - 1, 1)) + chains
+    def _divergences(self) -> Floats:
+        """Their places along the trace, with one for all that would be printed on each other."""
+        chains, draws = np.nonzero(np.asarray(self.divergent))
         cell = len(self._values) / _TRACE_STRETCHES
-        ticks = [[(x, 0), (x, 0.09)] for x in np.unique(np.round(places / cell)) * cell]
-        marks = LineCollection(ticks, colors=_ALARM, transform=axes.get_xaxis_transform())
-        axes.add_collection(marks, autolim=False)
+        places = in_lane(chains, (draws + 0.5) / self._values.shape[1])
+        return np.unique(np.round(places / cell)) * cell
 
-    def _mark_faults(self, axes: Axes) -> None:
+    def _mark_faults(self, panel: Panel, low: float, high: float) -> None:
         chains, draws = self._values.shape
+        margin = np.array([-1, 1]) * chains / 400  # so that a single draw shows
         for mark in dict.fromkeys(self.detail.marks):
-            ends = in_lane(mark.chain - 1, np.array([mark.first - 1, mark.last]) / draws)
-            margin = chains / 400  # so that a single draw shows
+            left, right = (
+                in_lane(mark.chain - 1, [(mark.first - 1) / draws, mark.last / draws]) + margin
+            )
             # A whole chain is paler, so that a stretch within it still shows.
             alpha = 0.08 if mark.last - mark.first + 1 == draws else 0.2
-            axes.axvspan(
-                ends[0] - margin, ends[1] + margin, color="black", alpha=alpha, linewidth=0
-            )
+            corners = [(left, low), (left, high), (right, high), (right, low)]
+            panel.areas([corners], facecolors="black", alpha=alpha)
 
-    def _ranks(self, axes: Axes) -> None:
+    def _ranks(self, figure: Figure, box: Box) -> None:
         chains, draws = self._values.shape
         bins = min(20 if chains <= 6 else 10, draws)
         shares = series.histograms(ranks(self.detail.plotted), bins, (0.5, chains * draws + 0.5))
-        shapes = [panels.outline(chain, heights) for chain, heights in enumerate(shares)]
-        bars = PolyCollection(shapes, facecolors=panels.colours(chains), alpha=0.55, linewidths=0)
-        axes.add_collection(bars, autolim=False)
-        axes.axhline(1 / bins, **REFERENCE)
-        axes.set(ylim=(0, shares.max()), yticks=[])
-        axes.spines["left"].set_visible(False)
-        panels.set_lanes(axes, chains)
+        panel = Panel(figure, box, "B  Ranks, by chain", (0, chains), (0, shares.max()))
+        panel.areas(histogram_outlines(shares), facecolors=self._colours, alpha=0.55)
+        panel.level(1 / bins)
+        panel.name_lanes(chains)
 
-    def _density(self, axes: Axes) -> None:
+    def _density(self, figure: Figure, box: Box) -> None:
         curves = self.densities
-        if curves.discrete:
-            for chain, shares in enumerate(curves.y):
-                axes.plot(curves.x, shares, marker="o", **chain_style(chain))
-        else:
-            panels.overlay(axes, curves.x, curves.y)
+        panel = Panel(figure, box, "C  Density", padded(curves.x), (0, padded(curves.y, 0)[1]))
+        panel.x_axis("Rank" if self.detail.blinded else "Value")
+        for chain, heights in enumerate(curves.y):
+            panel.line(curves.x, heights, marker="o" * curves.discrete, **chain_style(chain))
         for margin in self.margins:
-            axes.axvline(margin, **REFERENCE)
-        axes.set(ylim=(0, 1.08 * (curves.y.max() or 1)), yticks=[])
-        axes.spines["left"].set_visible(False)
-        set_scale(axes, "x", *padded(curves.x))
+            panel.upright(margin)
+        panel.key(self._keyed_chains)
 
-    def _autocorrelation(self, axes: Axes) -> None:
+    def _autocorrelation(self, figure: Figure, box: Box) -> None:
         by_chain = autocorrelation(self.detail.plotted, _LAGS)
-        lags = np.arange(by_chain.shape[1], dtype=float)
-        axes.axhline(0, color=SHADE, linewidth=0.6, zorder=0)
-        panels.overlay(axes, lags, by_chain)
-        set_scale(axes, "x", 0, max(lags[-1], 3))
-        set_scale(axes, "y", *padded(by_chain, 0, 1))
+        lags = np.arange(by_chain.shape[1])
+        across = (0, max(int(lags[-1]), 3))
+        panel = Panel(figure, box, "D  Autocorrelation", across, padded(by_chain, 0, 1))
+        panel.x_axis("Lag")
+        panel.y_axis()
+        panel.line(across, (0, 0), color=_SHADE, linewidth=0.6)
+        for chain, correlations in enumerate(by_chain):
+            panel.line(lags, correlations, **chain_style(chain))
 
-    def _running_rhat(self, axes: Axes) -> None:
-        running, limit = self.detail.running, self.detail.verdict.limits.rhat_max
-        if self._has_course(axes, running.rhat):
-            axes.plot(running.draws, running.rhat, color=_INK, marker="o", markersize=1.6)
-            _limit_lines(axes, limit)
-            set_scale(axes, "y", *padded(running.rhat, 1, limit))
+    def _running_rhat(self, figure: Figure, box: Box) -> None:
+        rhat, limit = self.detail.running.rhat, self.detail.verdict.limits.rhat_max
+        self._course(figure, box, "E  R-hat", [rhat], [limit], padded(rhat, 1, limit))
 
-    def _running_ess(self, axes: Axes) -> None:
+    def _running_ess(self, figure: Figure, box: Box) -> None:
         running, limits = self.detail.running, self.detail.verdict.limits
-        if self._has_course(axes, running.ess_bulk):
-            axes.plot(running.draws, running.ess_bulk, color=_INK, marker="o", markersize=1.6)
-            axes.plot(running.draws, running.ess_tail, color="#808080", linewidth=1.3, zorder=1)
-            minima = (limits.ess_bulk_min, limits.ess_tail_min)
-            _limit_lines(axes, *minima)
-            set_scale(axes, "y", 0, padded(running.ess_bulk, running.ess_tail, 0, *minima)[1])
+        courses = [running.ess_bulk, running.ess_tail]
+        minima = [limits.ess_bulk_min, limits.ess_tail_min]
+        highest = padded(*courses, *minima, 0)[1]
+        self._course(figure, box, "F  MCMC ESS", courses, minima, (0, highest))
 
-    def _has_course(self, axes: Axes, values: Floats) -> bool:
-        """Set the axis of draws, or say in the panel that there is nothing to draw."""
-        if np.isfinite(values).any():
-            set_scale(axes, "x", 0, 1.04 * self._values.shape[1], 3)
-            return True
-        axes.set(xticks=[], yticks=[])
-        axes.text(0.5, 0.5, "No finite value", ha="center", va="center")
-        return False
-
-
-def _limit_lines(axes: Axes, *limits: float | None) -> None:
-    for limit in dict.fromkeys(filter(None, limits)):
-        axes.axhline(limit, **REFERENCE)
+    def _course(
+        self,
+        figure: Figure,
+        box: Box,
+        title: str,
+        courses: list[Floats],
+        limits: list[float | None],
+        heights: panels.Range,
+    ) -> None:
+        """A diagnostic as the run lengthens, and in grey a second one if there is one."""
+        draws = self.detail.running.draws
+        panel = Panel(figure, box, title, (0, 1.04 * draws[-1]), heights)
+        if not np.isfinite(courses).any():
+            panel.say("No finite value")
+            return
+        panel.x_axis("Draws per chain", 3 if draws[-1] < 10_000 else 1)
+        panel.y_axis()
+        for second in courses[1:]:
+            panel.line(draws, second, color="#808080", linewidth=1.3)
+        panel.line(draws, courses[0], color=_INK, marker="o", markersize=1.6)
+        for limit in dict.fromkeys(filter(None, limits)):
+            panel.level(limit)
 
 
 def decision_plot(decision: Decision) -> Plot | None:
@@ -188,14 +186,15 @@ def decision_plot(decision: Decision) -> Plot | None:
 
 def _draw_decision(decision: Decision, figure: Figure) -> None:
     draws, shares, intervals = series.running_probability(decision)
-    axes = panel(figure, (_LEFT, 9, _WIDTH - 16, 20.5), "Posterior probability", "Draws per chain")
-    axes.fill_between(draws, *intervals.T, color=SHADE, linewidth=0)
-    axes.plot(draws, shares, color=_INK, linewidth=1.1)
-    threshold = decision.rule.threshold
-    axes.axhline(threshold, **REFERENCE)
-    axes.text(1.01, threshold, "Threshold", va="center", transform=axes.get_yaxis_transform())
-    set_scale(axes, "x", 0, draws[-1], 6)
-    set_scale(axes, "y", *padded(intervals, threshold), 4)
+    threshold, box = decision.rule.threshold, (_LEFT + 3, 9, _WIDTH - 19, 20.5)
+    heights = padded(intervals, threshold)
+    panel = Panel(figure, box, "Posterior probability", (0, int(draws[-1])), heights)
+    panel.x_axis("Draws per chain", 6)
+    panel.y_axis(4)
+    lower, upper = (np.column_stack([draws, ends]) for ends in intervals.T)
+    panel.areas([np.concatenate([lower, upper[::-1]])], facecolors=_SHADE)
+    panel.line(draws, shares, color=_INK, linewidth=1.1)
+    panel.level(threshold, "Threshold")
 
 
 def energy_plot(energy: Floats | None) -> Plot | None:
@@ -211,11 +210,9 @@ def _draw_energy(energy: Floats, figure: Figure) -> None:
     centred, changes = energy - energy.mean(axis=1, keepdims=True), np.diff(energy)
     reach = float(np.quantile(np.abs(centred), 0.998) or np.abs(centred).max())
     levels, steps = (series.histograms(x, 25, (-reach, reach)) for x in (centred, changes))
-    axes = panel(figure, (1, 4.5, 168, 22), "Energy and its changes, by chain")
-    filled = [panels.outline(chain, heights) for chain, heights in enumerate(levels)]
-    axes.add_collection(PolyCollection(filled, facecolors="#b8c7d9", linewidths=0), autolim=False)
-    lines = [panels.outline(chain, heights) for chain, heights in enumerate(steps)]
-    axes.add_collection(LineCollection(lines, colors=_INK, linewidths=0.7), autolim=False)
-    axes.set(ylim=(0, 1.05 * max(levels.max(), steps.max())), yticks=[])
-    axes.spines["left"].set_visible(False)
-    panels.set_lanes(axes, len(energy))
+    heights = (0, padded(levels, steps, 0)[1])
+    title = "Energy and its changes, by chain"
+    panel = Panel(figure, (1, 4.5, 168, 22), title, (0, len(energy)), heights)
+    panel.areas(histogram_outlines(levels), facecolors="#b8c7d9")
+    panel.lines(histogram_outlines(steps), colors=_INK, linewidths=0.7)
+    panel.name_lanes(len(energy))

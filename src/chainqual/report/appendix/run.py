@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from chainqual.assessment import Assessment, Criterion, Finding, Status
+from chainqual.assessment.blind_spots import EVIDENCE_LIMIT
 from chainqual.assessment.deviations import Setting
 from chainqual.assessment.findings import worst
 from chainqual.assessment.ranking import shortfall
@@ -30,6 +31,7 @@ class RunSection:
     sampler_columns: list[str]  # the fields of ChainSummary that the input holds
     ebfmi: dict[str, Finding]  # by subject
     energy: Plot | None
+    evidence_limit: float = EVIDENCE_LIMIT
 
 
 def run_section(result: Assessment) -> RunSection:
