@@ -142,6 +142,15 @@ def test_a_kill_never_mixes_and_the_next_run_restores(earlier, step):
 
 
 @posix
+def test_restoring_spares_a_file_that_was_put_there_after_the_kill(earlier):
+    stop(earlier, 3, signal.SIGKILL)
+    (earlier / "report.pdf").write_bytes(b"the user's copy")
+    with pytest.raises(OutputError, match="interrupted run"):
+        check_outputs(earlier, NEW, overwrite=True)
+    assert {b"the user's copy", *OLD.values()} <= set(files(earlier).values())
+
+
+@posix
 def test_a_kill_leaves_no_new_folder_and_the_next_run_tidies(tmp_path):
     stop(tmp_path / "out", 0, signal.SIGKILL)
     assert not (tmp_path / "out").exists()

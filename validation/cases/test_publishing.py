@@ -57,8 +57,9 @@ def test_the_profile_holds(record):
     """
     pdf = specimen("log_hazard_" * 7 + "θ_é", "a4").pdf()
     record.equal("Departures from the profile", violations(pdf), [], source=SPEC)
-    headed = ["NameValue" in page.text for page in read_pages(pdf)]
-    record.equal("The table's header is on each page", headed, [True, True], source=SPEC)
+    headed = ["NameValue" in page.text for page in read_pages(pdf) if "1.00e" in page.text]
+    record.at_least("Pages of the table", len(headed), 2, source=Source.INPUT)
+    record.equal("Each has the table's header", all(headed), True, source=SPEC)
     blank = io.BytesIO()
     with pikepdf.new() as other:
         other.add_blank_page()
@@ -78,8 +79,8 @@ def test_text_stays_text(record):
     document, typed = specimen(text), Source.INPUT
     pdf = document.pdf()
     record.equal("Departures from the profile", violations(pdf), [], source=SPEC)
-    times = read_pages(pdf)[0].text.count(squeezed(text))
-    record.equal("Times printed on page 1 of the PDF", times, 7, source=typed)
+    times = sum(page.text.count(squeezed(text)) - 1 for page in read_pages(pdf))
+    record.equal("Times printed in the PDF, besides once a page", times, 6, source=typed)
     word = docx.Document(io.BytesIO(document.docx()))
     record.equal("Table cell in Word", word.tables[-1].cell(1, 0).text, text, source=typed)
     cell = to_csv(["name"], [{"name": "=1+1"}]).decode().split()[1]

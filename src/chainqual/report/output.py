@@ -140,9 +140,18 @@ def _roll_back(directory: Path) -> None:
                 _move(directory / name, staging / "new" / name)
         for name in names:
             if os.path.lexists(staging / "old" / name):
-                _move(staging / "old" / name, directory / name)
+                _put_back(staging / "old" / name, directory / name)
         (staging / _JOURNAL).unlink()
     shutil.rmtree(staging, ignore_errors=True)
+
+
+def _put_back(earlier: Path, target: Path) -> None:
+    if os.path.lexists(target):
+        raise OutputError(
+            f"{target}: an interrupted run left the earlier file of this name in {earlier.parent}. "
+            "Move this one away, and run the command again."
+        )
+    _move(earlier, target)
 
 
 def _write_files(folder: Path, files: Mapping[str, bytes]) -> None:

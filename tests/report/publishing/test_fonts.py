@@ -1,6 +1,8 @@
 import hashlib
 import io
 import zipfile
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from PIL import Image
 
 from chainqual.errors import OutputError
 from chainqual.plan.style import HouseStyle
-from chainqual.report.publishing import Plot
+from chainqual.report.publishing import Plot, fonts
 from chainqual.report.publishing.fonts import read_font
 from validation.pdf_pages import read_pages
 from validation.pdf_profile import violations
@@ -76,6 +78,17 @@ def test_a_font_that_cannot_be_embedded_is_refused(tmp_path, font, cause):
     font.save(tmp_path / "font.ttf")
     with pytest.raises(OutputError, match=rf"font\.ttf: .*{cause}.*\[style\] fonts"):
         read_font(tmp_path / "font.ttf")
+
+
+@pytest.mark.parametrize(("second", "refused"), [("cid00001", False), ("cid00002", True)])
+def test_glyphs_numbered_with_gaps_are_refused(monkeypatch, tmp_path, second, refused):
+    font = square_font()
+    font.save(tmp_path / "font.otf")
+    font["CFF "] = SimpleNamespace(cff=SimpleNamespace(topDictIndex=[SimpleNamespace(ROS=())]))
+    font.setGlyphOrder([".notdef", second])
+    monkeypatch.setattr(fonts, "TTFont", lambda _: font)
+    with pytest.raises(OutputError, match="wrong ones") if refused else nullcontext():
+        assert read_font(tmp_path / "font.otf").family == "Squares"
 
 
 def test_a_missing_or_damaged_font_is_refused(tmp_path):

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from jinja2 import UndefinedError
+from markupsafe import Markup
 
 from chainqual.errors import OutputError
 from chainqual.report.publishing.page import TEXT_WIDTH
@@ -31,6 +32,19 @@ def test_contents_list_sections_then_tables_then_figures(plain):
         "Table 16.1.9-2 A table that runs over a page Figures Figure 16.1.9-1 Traces of "
         "hazard_ratio 1 Methods"
     ) in plain.text
+
+
+def test_a_power_stays_a_power_in_the_contents(document_of):
+    assert (
+        "1 To 10^12 draws"
+        in document_of("{{ ui.contents() }}<h1>To 10<sup>12</sup> draws</h1>").text
+    )
+
+
+def test_a_cell_is_as_wide_as_its_longest_line(document_of):
+    line = Markup("<strong>ab</strong> c")
+    first, second = widths(document_of(ROW, cells=[Markup("ab<br>") + line, line]))
+    assert first == second
 
 
 def test_contents_leave_out_an_empty_list(document_of):

@@ -123,7 +123,7 @@ def _section_number(heading: HtmlElement, counts: Counter[str]) -> str:
 
 def _mark(element: HtmlElement, line: HtmlElement, kind: str, number: str, level: int) -> _Entry:
     """Put the number at the start of a heading or caption, and bookmark its element."""
-    text = _caption_title(line) if kind != "Section" else line.text_content().strip()
+    text = _caption_title(line) if kind != "Section" else _flattened(line)
     if number:
         label = E.SPAN(E.CLASS("number"), number if kind == "Section" else f"{number}.")
         label.tail, line.text = f" {(line.text or '').lstrip()}", None
@@ -136,8 +136,14 @@ def _mark(element: HtmlElement, line: HtmlElement, kind: str, number: str, level
 def _caption_title(caption: HtmlElement) -> str:
     """A caption's title: its leading <strong> if it has one, or else all of it."""
     leads = len(caption) and caption[0].tag == "strong" and not (caption.text or "").strip()
-    title: str = (caption[0] if leads else caption).text_content()
-    return title.strip().removesuffix(".")
+    return _flattened(caption[0] if leads else caption).removesuffix(".")
+
+
+def _flattened(element: HtmlElement) -> str:
+    """Plain text, in which a power stays a power."""
+    texts = element.xpath(".//text()")
+    raised = (text.is_text and text.getparent().tag == "sup" for text in texts)
+    return "".join("^" * mark + text for mark, text in zip(raised, texts, strict=True)).strip()
 
 
 def _fill_references(body: HtmlElement, entries: list[_Entry]) -> None:
