@@ -14,6 +14,7 @@ from typing import BinaryIO
 from chainqual.batch.fits import Fit
 from chainqual.batch.outcome import UNREADABLE, Outcome
 from chainqual.errors import DrawsError, OutputError
+from chainqual.inputs import sha256_of
 from chainqual.readers import fit_files
 
 CHECKPOINT = ".batch-checkpoint"
@@ -56,7 +57,7 @@ class Checkpoint:
         if outcome.status == UNREADABLE:
             return False
         try:
-            now = [(path.name, _file_hash(path)) for path in fit_files(fit.location)]
+            now = [(path.name, sha256_of(path, DrawsError)) for path in fit_files(fit.location)]
         except (DrawsError, OSError):
             return False
         return now == [(name, sha256) for name, sha256, _ in outcome.inputs]
@@ -88,8 +89,3 @@ def _checked(line: bytes) -> tuple[bytes, bytes] | None:
 
 def _sha256(content: bytes) -> bytes:
     return hashlib.sha256(content).hexdigest().encode()
-
-
-def _file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -7,7 +7,7 @@ from chainqual import identity
 from chainqual.assessment.decisions import CONFIDENCE
 from chainqual.assessment.reasons import LABELS
 from chainqual.assessment.simulation import chains, operating
-from chainqual.assessment.simulation.feasibility import feasibility_warnings
+from chainqual.assessment.simulation.feasibility import ample_draws, feasibility_warnings
 from chainqual.assessment.simulation.resolution import resolutions
 from chainqual.errors import PlanError
 from chainqual.formatting import exact
@@ -85,6 +85,7 @@ def sap_document(plan: Plan) -> tuple[Document, list[str]]:
         "simulated": characteristics,
         "resolutions": resolved,
         "warnings": warnings,
+        "ample_draws": ample_draws,
         "operating": operating,
         "seed": chains.SEED,
         "confidence": CONFIDENCE,

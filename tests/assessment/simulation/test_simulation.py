@@ -46,8 +46,8 @@ def test_what_the_plan_leaves_out_is_assumed(sampling, expected):
 @given(st.integers(1, 10**12), st.integers(12, 10**12))
 def test_the_work_is_bounded_for_any_plan(number, draws):
     design = Design(number, max(number, draws))
-    assert design.runs >= 200
-    assert design.runs * design.simulated_chains * design.simulated_draws <= 8_000_000
+    assert design.runs >= 150
+    assert design.runs * design.simulated_chains * design.simulated_draws <= 6_000_000
     assert design.simulated_draws >= max(12, design.simulated_chains)
 
 
@@ -55,6 +55,17 @@ def test_a_scaled_simulation_has_the_planned_ess():
     runs = [run.statistics for run in simulate(Design(4, 1_000_000), 0.5, 10)]
     assert np.mean([run["ess_bulk"] for run in runs]) == pytest.approx(4e6 / 3, rel=0.05)
     assert np.mean([run["mcse_ratio"] for run in runs]) == pytest.approx((3 / 4e6) ** 0.5, rel=0.05)
+
+
+def test_scaling_agrees_with_simulating_in_full(monkeypatch):
+    def excess(fault):
+        runs = simulate(Design(4, 1_000), 0.5, 100, fault)
+        return np.mean([run.statistics["rhat"] - 1 for run in runs])
+
+    faults = (None, Fault(Flaw.SHIFT, 1))
+    in_full = list(map(excess, faults))
+    monkeypatch.setattr(chains, "MOST_DRAWS_IN_RUN", 1_000)
+    assert list(map(excess, faults)) == pytest.approx(in_full, rel=0.25)
 
 
 def test_a_scaled_resolution_has_the_planned_ess(monkeypatch):

@@ -22,7 +22,7 @@ ASSUMED_DRAWS = 1_000
 MOST_RUNS = 1_000
 MOST_CHAINS = 64
 MOST_DRAWS_IN_RUN = 40_000
-MOST_DRAWS_IN_SCENARIO = 8_000_000
+MOST_DRAWS_IN_SCENARIO = 6_000_000
 _DRAWS_AT_ONCE = 1_000_000
 
 
@@ -59,9 +59,9 @@ class Design:
 
     @property
     def runs(self) -> int:
-        """How many runs a scenario can afford, in whole hundreds."""
+        """How many runs a scenario can afford, as a round number."""
         affordable = MOST_DRAWS_IN_SCENARIO // (self.simulated_chains * self.simulated_draws)
-        return min(MOST_RUNS, affordable // 100 * 100)
+        return min(MOST_RUNS, affordable // 50 * 50)
 
 
 def planned_design(sampling: Sampling) -> Design:
@@ -123,7 +123,8 @@ def simulate(
         if fault:
             fault.plant(values)
         group = VariableGroup(("",) * len(values), np.moveaxis(values, 0, -1))
-        yield from (_scaled(quantity, design.scale) for quantity in measure(group, Kind.ESTIMAND))
+        for quantity in measure(group, Kind.ESTIMAND):
+            yield quantity if design.scale == 1 else _scaled(quantity, design, fault is None)
 
 
 def _autoregressive(noise: NDArray[np.float64], autocorrelation: float) -> NDArray[np.float64]:
@@ -132,10 +133,12 @@ def _autoregressive(noise: NDArray[np.float64], autocorrelation: float) -> NDArr
     return np.asarray(lfilter([1.0], [1.0, -autocorrelation], noise), dtype=np.float64)
 
 
-def _scaled(quantity: Quantity, scale: float) -> Quantity:
-    """Healthy chains gain MCMC ESS in proportion to their draws. R-hat stays as simulated."""
-    found = quantity.statistics
+def _scaled(quantity: Quantity, design: Design, healthy: bool) -> Quantity:
+    """MCMC ESS grows with the draws. R-hat² − 1 shrinks with them, unless a fault holds it up."""
+    found, scale = quantity.statistics, design.scale
+    shrinkage = design.simulated_draws / design.draws if healthy else 1
     at_planned_size = {
+        "rhat": math.sqrt(1 + (found["rhat"] ** 2 - 1) * shrinkage),
         "ess_bulk": found["ess_bulk"] * scale,
         "ess_tail": found["ess_tail"] * scale,
         "mcse_ratio": found["mcse_ratio"] / math.sqrt(scale),

@@ -52,18 +52,18 @@ def _ample_ess(standard: Standard, chains: int, quantities: int) -> float:
 
 def _on_healthy_runs(operating: OperatingCharacteristics) -> Iterator[str]:
     parameters = operating.parameter_counts[0]
-    independent = operating.run_rate(0, parameters).estimate
-    moderate = operating.run_rate(MODERATE_AUTOCORRELATION, parameters).estimate
-    runs = f"of healthy runs with {count(parameters, 'parameter')}"
-    if independent >= IMPLAUSIBLE:
+    independent = operating.run_rate(0, parameters)
+    moderate = operating.run_rate(MODERATE_AUTOCORRELATION, parameters)
+    share = f"the share of healthy runs with {count(parameters, 'parameter')} that fail is"
+    if independent.estimate >= IMPLAUSIBLE:
         finding = (
-            f"cannot plausibly meet the criteria: even with independent draws, an estimated "
-            f"{independent:.0%} {runs} fail them"
+            "cannot plausibly meet the criteria: even with independent draws, "
+            f"{share} {independent}"
         )
-    elif moderate >= IMPLAUSIBLE:
+    elif moderate.estimate >= IMPLAUSIBLE:
         finding = (
-            f"can meet the criteria only if the sampler is efficient: at an autocorrelation of "
-            f"{MODERATE_AUTOCORRELATION}, an estimated {moderate:.0%} {runs} fail them"
+            "may meet the criteria only if the sampler is efficient: at an autocorrelation of "
+            f"{MODERATE_AUTOCORRELATION}, {share} {moderate}"
         )
     else:
         return

@@ -36,6 +36,9 @@ class Rate:
     lower: float
     upper: float
 
+    def __str__(self) -> str:
+        return f"{self.estimate:.0%} ({LEVEL:.0%} interval {self.lower:.0%} to {self.upper:.0%})"
+
 
 def observed_rate(events: NDArray[np.bool_]) -> Rate:
     """The share of runs with the event, and its Clopper–Pearson interval."""
