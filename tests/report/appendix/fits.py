@@ -10,7 +10,7 @@ from validation.studies import estimand, healthy, plan
 
 RULE = 'success = { when = "> -2.5", probability = 0.975 }'
 LONG = "x" + "_very_long_name" * 5 + "_end"
-AWKWARD = ["<b>", "{{ 7*7 }}", "$x$", "[bold]", "=1+1", '<img src="a.png">', "a&amp;b"]
+AWKWARD = ["<b>", "{{ 7*7 }}", "$x$", "[bold]", "=1+1", "<img src=a.png>", "a&amp;b"]
 
 
 def demo(**options):

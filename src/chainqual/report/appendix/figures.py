@@ -170,7 +170,7 @@ class QuantityFigure:
         if not np.isfinite(courses).any():
             panel.say("No finite value")
             return
-        panel.x_axis("Draws per chain", 3 if draws[-1] < 10_000 else 1)
+        panel.x_axis("Draws per chain")
         panel.y_axis()
         for second in courses[1:]:
             panel.line(draws, second, color="#808080", linewidth=1.3)

@@ -15,7 +15,7 @@ from chainqual.assessment.details import Detail
 from chainqual.assessment.findings import worst
 from chainqual.assessment.notes import Note, Topic
 from chainqual.formatting import listing
-from chainqual.report.appendix.quantities import Row
+from chainqual.report.appendix.quantities import Row, is_defined
 from chainqual.report.appendix.run import worst_finding
 from chainqual.report.publishing.fonts import text_width
 from chainqual.report.publishing.page import TEXT_WIDTH
@@ -32,6 +32,7 @@ _NOTE_LINE = 12.5
 _NAME_COLUMN = 140
 _RULE_COLUMN = 190
 
+_COLUMNS = (Criterion.RHAT, Criterion.ESS_BULK, Criterion.ESS_TAIL)
 _MOST_DEVIATIONS = 2
 _ITEMS_PER_TURN = {"estimands": 3, "problems": 2}
 
@@ -40,7 +41,7 @@ _ITEMS_PER_TURN = {"estimands": 3, "problems": 2}
 class Group:
     """Several quantities in one row."""
 
-    findings: list[Finding]  # the worst on each of R-hat, bulk ESS and tail ESS
+    findings: list[Finding]  # the worst defined value in each column
     status: Status
 
 
@@ -53,6 +54,7 @@ class FirstPage:
     shown: Mapping[str, int]  # how many items of each list there is room for
     complete: bool
     other_estimands: Group | None
+    stand_ins: list[Row]  # the worst parameters, where there is no estimand
     parameters: Group | None
     run_status: Status
     withheld: tuple[str, ...]
@@ -67,6 +69,10 @@ def first_page(result: Assessment) -> FirstPage:
     shown = _take_turns(heights, room)
     if shown["estimands"] < len(estimands):
         shown = _take_turns(heights, room - _FURTHER_ESTIMANDS)
+    left = room - sum(sum(items[: shown[name]]) for name, items in heights.items())
+    stand_ins = () if estimands else result.worst_parameters
+    if sum(_table_row(detail.quantity.name, _NAME_COLUMN) for detail in stand_ins) > left:
+        stand_ins = ()
     return FirstPage(
         qualifiers=qualifiers,
         estimands=[(detail, Row(detail.verdict)) for detail in estimands],
@@ -75,6 +81,7 @@ def first_page(result: Assessment) -> FirstPage:
         shown=shown,
         complete=all(shown[name] == len(items) for name, items in heights.items()),
         other_estimands=_group([detail.verdict for detail in estimands[shown["estimands"] :]]),
+        stand_ins=[Row(detail.verdict) for detail in stand_ins],
         parameters=_group(result.parameters),
         run_status=worst(finding.status for finding in result.run_findings),
         withheld=(*result.withheld_estimands, *result.withheld_parameters),
@@ -103,10 +110,10 @@ def _urgency(detail: Detail) -> tuple[bool, bool]:
 def _group(verdicts: Sequence[Verdict]) -> Group | None:
     if not verdicts:
         return None
-    findings = [finding for verdict in verdicts for finding in verdict.findings]
-    criteria = (Criterion.RHAT, Criterion.ESS_BULK, Criterion.ESS_TAIL)
+    rows = [Row(verdict).findings for verdict in verdicts]
+    columns = [[row[criterion] for row in rows] for criterion in _COLUMNS]
     return Group(
-        [worst_finding([f for f in findings if f.criterion is c]) for c in criteria],
+        [worst_finding(list(filter(is_defined, column)) or column) for column in columns],
         worst(verdict.status for verdict in verdicts),
     )
 

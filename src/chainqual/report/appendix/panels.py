@@ -12,12 +12,14 @@ import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import EngFormatter, MaxNLocator
 from matplotlib.transforms import Bbox, BboxTransform
 from numpy.typing import ArrayLike
 
 from chainqual.diagnostics.arguments import Floats
 from chainqual.report.publishing import chain_style
+from chainqual.report.publishing.fonts import text_width
+from chainqual.report.publishing.page import MM
 
 Box = tuple[float, float, float, float]  # left, bottom, width and height in millimetres
 Range = tuple[float, float]
@@ -28,6 +30,8 @@ KEY_ROW = 4
 
 _DASHED: dict[str, Any] = {"color": "black", "linewidth": 0.6, "linestyle": (0, (3, 2))}
 _TICK = 0.9
+_TEXT_SIZE = 9
+_ABBREVIATED_STEP = 5000  # from which labels read 10k or 2M
 _MOST_NAMED_LANES = 10
 _LANE = 0.94  # the share of a chain's lane that is drawn in; the rest parts it from the next
 _MM_PER_INCH = 25.4
@@ -71,6 +75,9 @@ class Panel:
     def x_axis(self, label: str, intervals: int = 3) -> None:
         frame = self._frame
         ticks = [(self._place_of(value), text) for value, text in _ticks(self._x, intervals)]
+        widest = max(text_width(text, _TEXT_SIZE) for _, text in ticks) / MM
+        if widest + 1 > ticks[1][0] - ticks[0][0]:
+            ticks = ticks[::2]
         self._rules([[(x, frame.y0), (x, frame.y0 - _TICK)] for x, _ in ticks])
         for x, text in ticks:
             self._text(x, frame.y0 - 4, text, ha="center")
@@ -119,7 +126,8 @@ def _ticks(span: Range, intervals: int) -> list[tuple[float, str]]:
     step = values[1] - values[0]
     decimals = max(0, -math.floor(math.log10(step) + 1e-6))
     within = (value for value in values if span[0] - step / 1e6 <= value <= span[1] + step / 1e6)
-    return [(value, f"{value:z,.{decimals}f}".replace("-", "−")) for value in within]
+    label = EngFormatter(sep="") if step >= _ABBREVIATED_STEP else f"{{:z,.{decimals}f}}".format
+    return [(value, label(value).replace("-", "−")) for value in within]
 
 
 def padded(*values: Floats | float | None) -> Range:

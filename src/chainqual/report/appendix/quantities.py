@@ -59,10 +59,8 @@ class CloseLook(Row):
     @property
     def undefined(self) -> str | None:
         """Why, if none of its diagnostics exists."""
-        defined = (
-            f.observed is not None and not math.isnan(f.observed) for f in self.findings.values()
-        )
-        return None if any(defined) else reasons.undefined(self.detail.quantity)
+        defined = any(map(is_defined, self.findings.values()))
+        return None if defined else reasons.undefined(self.detail.quantity)
 
     @property
     def other_rules(self) -> bool:
@@ -82,6 +80,10 @@ class CloseLook(Row):
         """The probabilities at the ends of the credible interval, in per cent."""
         level = self.detail.estimand.credible_level if self.detail.estimand else 0.95
         return round(50 * (1 - level), 12), round(50 * (1 + level), 12)
+
+
+def is_defined(finding: Finding) -> bool:
+    return finding.observed is not None and not math.isnan(finding.observed)
 
 
 def close_look(detail: Detail, result: Assessment) -> CloseLook:

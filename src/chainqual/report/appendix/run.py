@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from chainqual.assessment import Assessment, Criterion, Finding, Status
+from chainqual.assessment import Assessment, Criterion, Finding
 from chainqual.assessment.blind_spots import EVIDENCE_LIMIT
 from chainqual.assessment.deviations import Setting
 from chainqual.assessment.findings import worst
-from chainqual.assessment.ranking import shortfall
 from chainqual.report.appendix.figures import energy_plot
 from chainqual.report.publishing import Plot
 
@@ -56,4 +55,5 @@ def worst_finding(findings: list[Finding]) -> Finding:
     """Of findings on one criterion, the one with the worst status and then the worst value."""
     status = worst(finding.status for finding in findings)
     alike = [finding for finding in findings if finding.status is status]
-    return alike[0] if status is Status.NOT_APPLICABLE else max(alike, key=shortfall)
+    extreme = min if alike[0].criterion.is_minimum else max
+    return extreme(alike, key=lambda finding: finding.observed or 0)

@@ -1,0 +1,52 @@
+import io
+import json
+
+import docx
+import pytest
+
+import chainqual as cq
+from chainqual.report.appendix import FILE_NAMES, appendix_document, appendix_files
+from validation.pdf_pages import read_pages, squeezed
+from validation.pdf_profile import violations
+
+from . import fits
+
+
+def assert_well_laid_out(result, content):
+    assert violations(content) == []
+    first, second, *_ = read_pages(content)
+    assert squeezed(f"Criteria {result.status}") in first.text
+    assert "Contents" in second.text, "the verdict runs over page one"
+
+
+def test_the_example_study_is_written_whole(tmp_path):
+    result = fits.demo()
+    paths = cq.write_appendix(result, str(tmp_path / "new"))
+    assert tuple(path.name for path in paths) == FILE_NAMES
+    pdf, word, _, _, manifest = (path.read_bytes() for path in paths)
+    assert_well_laid_out(result, pdf)
+    assert "Criteria met" in "".join(docx.Document(io.BytesIO(word)).element.itertext())
+    manifest = json.loads(manifest)
+    assert manifest["options"] == {"warmup": None, "same_data": False, "blinded": False}
+    assert [file["role"] for file in manifest["inputs"]] == [*["draws"] * 4, "plan", "run"]
+
+
+def test_an_earlier_appendix_is_kept(tmp_path):
+    (tmp_path / "results.csv").write_text("earlier")
+    with pytest.raises(cq.OutputError, match=r"results\.csv"):
+        cq.write_appendix(fits.one_estimand(), tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_folder_without_a_validation_report_is_refused(tmp_path):
+    with pytest.raises(cq.OutputError, match=r"manifest\.json"):
+        appendix_files(fits.one_estimand(), tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", fits.EXTREMES)
+def test_layouts_hold(name):
+    result = fits.EXTREMES[name]()
+    document = appendix_document(result)
+    assert_well_laid_out(result, document.pdf())
+    assert docx.Document(io.BytesIO(document.docx())).tables
