@@ -101,6 +101,7 @@ def test_divergences_of_other_iterations_are_not_marked():
         np.arange(4.0)[:, None] + np.zeros(50),
         np.where(healthy() > 0, 1.7e308, -1.7e308 * inputs.uniform(2, (4, 500))),
         healthy() * 1e-12 - 1,
+        healthy() * 900 - 90_000,
         np.where(healthy() > 2.4, healthy(2), 0),
     ],
 )
