@@ -87,8 +87,10 @@ def test_without_dask(monkeypatch):
         pass
 
 
-def test_an_empty_address_starts_no_cluster():
-    with pytest.raises(ChainqualError, match="is empty"), connect(" ", print):
+@pytest.mark.parametrize("address", ["", " ", "no port", "nonsense://127.0.0.1:0"])
+def test_a_faulty_address_starts_no_client(address, monkeypatch):
+    monkeypatch.setattr(distributed, "Client", lambda *_, **__: pytest.fail("started"))
+    with pytest.raises(ChainqualError, match="no Dask scheduler"), connect(address, print):
         pass
 
 

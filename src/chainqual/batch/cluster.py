@@ -33,18 +33,18 @@ def connect(address: str, say: Callable[[str], None]) -> Iterator[Any]:
     """A Dask client. `say` is told if the run will have to wait for workers."""
     try:
         from distributed import Client
+        from distributed.comm.addressing import get_address_host_port
     except ImportError:
         raise ChainqualError(
             '--scheduler needs Dask, which is not installed. Install "chainqual[dask]", or leave '
             "the option out to use local processes."
         ) from None
-    if not address.strip():
-        raise ChainqualError("--scheduler is empty. Give the address that 'dask scheduler' prints.")
     try:
+        get_address_host_port(address)  # a client with a malformed one hangs when it is closed
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, RuntimeError):
         raise ChainqualError(
-            f"{address}: no Dask scheduler answers at this address. Check that it is running, and "
+            f'--scheduler: no Dask scheduler answers at "{address}". Check that it is running, and '
             "give the address that 'dask scheduler' prints."
         ) from None
     with client:

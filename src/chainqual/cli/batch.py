@@ -1,5 +1,7 @@
 """`chainqual batch`."""
 
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import click
@@ -40,7 +42,9 @@ def batch(
     from chainqual.plan import default_plan, read_plan
 
     checked_plan = read_plan(plan) if plan else default_plan()
-    with progress("Fits") as update:
+    with ExitStack() as stack:
+        # Shown from its first update, so that it can't run into the messages before that.
+        bar = cache(lambda: stack.enter_context(progress("Fits")))
         tally = run_batch(
             fits,
             checked_plan,
@@ -49,7 +53,7 @@ def batch(
             same_data=same_data,
             scheduler=scheduler,
             overwrite=overwrite,
-            progress=update,
+            progress=lambda done, total: bar()(done, total),
             say=say,
         )
     say_written(output, FILE_NAMES)

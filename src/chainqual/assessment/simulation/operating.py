@@ -37,7 +37,7 @@ class Rate:
     upper: float
 
     def __str__(self) -> str:
-        return f"{self.estimate:.0%} ({LEVEL:.0%} interval {self.lower:.0%} to {self.upper:.0%})"
+        return f"{self.estimate:.1%} ({LEVEL:.0%} interval {self.lower:.1%} to {self.upper:.1%})"
 
 
 def observed_rate(events: NDArray[np.bool_]) -> Rate:
