@@ -96,6 +96,7 @@ def test_an_interrupted_write_is_explained(tmp_path):
 
 def test_another_commands_manifest_is_never_replaced(written):
     with pytest.raises(OutputError, match="output of `chainqual report`"):
-        check_folder(written, ["sap-appendix.pdf"], command="plan", overwrite=True)
+        check_folder(written, ["batch-report.pdf"], command="batch", overwrite=True)
+    check_folder(written, ["sap-appendix.pdf"], command="plan", overwrite=False)
     with pytest.raises(OutputError, match="--overwrite"):
         check_folder(written, [], command="report", overwrite=False)

@@ -9,7 +9,7 @@ import chainqual as cq
 from chainqual.assessment.simulation import chains, operating, resolution
 from chainqual.cli import main
 from chainqual.plan import default_plan
-from chainqual.report.manifest import read_manifest, write_with_manifest
+from chainqual.report.manifest import read_manifest
 from chainqual.report.sap import sap_document, sap_files
 from validation import studies
 from validation.pdf_profile import violations
@@ -124,7 +124,7 @@ def test_the_command(tmp_path):
     first, second = (CliRunner().invoke(main, arguments) for _ in range(2))
     assert (first.exit_code, first.stdout) == (0, "")
     assert "Warning: The planned 4 chains of 20 draws cannot plausibly" in first.stderr
-    manifest = read_manifest(tmp_path / "out")
+    manifest = read_manifest(tmp_path / "out", "sap-manifest.json")
     assert manifest.command == "plan"
     assert [file.name for file in (*manifest.inputs, *manifest.outputs)] == [
         "plan.toml",
@@ -133,12 +133,6 @@ def test_the_command(tmp_path):
     ]
     assert second.exit_code == 2
     assert "--overwrite" in second.stderr
-
-
-def test_the_manifest_of_a_report_is_never_replaced(tmp_path):
-    write_with_manifest(tmp_path, {}, command="report", options={}, inputs=[], overwrite=False)
-    with pytest.raises(cq.OutputError, match="chainqual report"):
-        cq.write_sap_appendix(studies.plan(), tmp_path, overwrite=True)
 
 
 def test_the_defaults_are_no_plan(tmp_path):

@@ -1,6 +1,5 @@
 """The work on one fit, wherever it runs, and the little of its assessment that a batch keeps."""
 
-import copyreg
 import hashlib
 import math
 import os
@@ -17,15 +16,11 @@ from chainqual.assessment.records import quantity_row
 from chainqual.batch.fits import Fit
 from chainqual.errors import ChainqualError
 from chainqual.plan import Plan
-from chainqual.plan.expressions import Expression, parse_expression
 from chainqual.readers import read_draws
 from chainqual.report.serialise import to_json
 
 UNREADABLE = "unreadable"  # the status of a fit that has no assessment
 WORKER_DIED = "Its worker process died more than once, which a lack of memory can cause."
-
-# An expression travels to a worker as its text: some of its functions cannot be pickled.
-copyreg.pickle(Expression, lambda expression: (parse_expression, (expression.text,)))
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ def write_demo(directory: Path, *, overwrite: bool = False) -> tuple[Assessment,
     sources = {path.name: path for path in (_HERE / "plan.toml", _HERE / "run.toml")}
     sources |= {f"model/{name}": _HERE / name for name in ("weibull.stan", "data.json")}
     sources |= {f"draws/{path.name}": path for path in draws}
-    names = list(dict.fromkeys([*sources, *sap.FILE_NAMES, *appendix.FILE_NAMES]))
+    names = [*sources, sap.PDF, sap.DOCX, *appendix.FILE_NAMES]
     overwrite = overwrite or _holds_untouched_demo(directory)
     check_folder(directory, names, command="demo", overwrite=overwrite, inputs=sources.values())
 

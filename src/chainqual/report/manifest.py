@@ -7,7 +7,7 @@ Hashes detect change. They are not a signature: anyone can compute new ones.
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from chainqual.report.output import UNFINISHED, check_outputs, is_plain_name, wr
 from chainqual.report.serialise import to_json
 
 MANIFEST = "manifest.json"
+SAP_MANIFEST = "sap-manifest.json"  # so that both appendices of a study can share a folder
 FORMAT = 1
 
 _OWN_HASH = "manifest_sha256"
@@ -55,7 +56,8 @@ class Manifest:
 
     def to_bytes(self) -> bytes:
         """The content of manifest.json."""
-        blank = to_json({"format": FORMAT, **asdict(self), _OWN_HASH: _ZEROS})
+        files = {key: list(map(vars, getattr(self, key))) for key in ("inputs", "outputs")}
+        blank = to_json({"format": FORMAT, **vars(self), **files, _OWN_HASH: _ZEROS})
         return _sha256(blank).encode().join(blank.rsplit(_ZEROS.encode(), 1))
 
 
@@ -71,9 +73,9 @@ def check_folder(
 
     Another command's manifest is never replaced, as its documents could no longer be verified.
     """
-    names, inputs = [*names, MANIFEST], list(inputs)
+    names, inputs = [*names, _name_for(command)], list(inputs)
     check_outputs(directory, names, overwrite=True, inputs=inputs)
-    if (owner := _command_that_wrote(directory)) not in (None, command):
+    if (owner := _command_that_wrote(directory, names[-1])) not in (None, command):
         raise OutputError(
             f"{directory}: this folder holds the output of `chainqual {owner}`, and a folder has "
             "one manifest. Choose another output folder."
@@ -113,11 +115,11 @@ def write_with_manifest(
         tuple(FileRecord(file.name, role, file.sha256) for role, file in inputs),
         tuple(_output_record(name, content) for name, content in files.items()),
     )
-    files = {**files, MANIFEST: manifest.to_bytes()}
+    files = {**files, _name_for(command): manifest.to_bytes()}
     return write_outputs(directory, files, overwrite=overwrite, inputs=paths)
 
 
-def read_manifest(directory: Path) -> Manifest:
+def read_manifest(directory: Path, name: str = MANIFEST) -> Manifest:
     """The manifest of an output folder.
 
     Raises
@@ -127,10 +129,10 @@ def read_manifest(directory: Path) -> Manifest:
     OutputError
         If there is none, or a later release of chainqual wrote it in a newer format.
     """
-    path = directory / MANIFEST
+    path = directory / name
     if not path.exists() and (directory / UNFINISHED).exists():
         raise OutputError(
-            f"{directory}: writing was interrupted, so there is no {MANIFEST}. Run the command "
+            f"{directory}: writing was interrupted, so there is no {name}. Run the command "
             "that wrote here again; it first puts back any earlier files."
         )
     content, _ = read_input(path, OutputError, _LARGEST)
@@ -143,9 +145,13 @@ def read_manifest(directory: Path) -> Manifest:
         ) from None
 
 
-def _command_that_wrote(directory: Path) -> str | None:
+def _name_for(command: str) -> str:
+    return SAP_MANIFEST if command == "plan" else MANIFEST
+
+
+def _command_that_wrote(directory: Path, name: str) -> str | None:
     try:
-        return read_manifest(directory).command
+        return read_manifest(directory, name).command
     except OutputError:
         return None
 

@@ -14,12 +14,12 @@ from chainqual.formatting import exact
 from chainqual.plan import Plan
 from chainqual.plan.sampling import SETTING_LABELS, Sampling, kept_per_chain
 from chainqual.report.criteria_table import criteria_rows
-from chainqual.report.manifest import MANIFEST, check_folder, write_with_manifest
+from chainqual.report.manifest import SAP_MANIFEST, check_folder, write_with_manifest
 from chainqual.report.publishing import Document, render
 
 TITLE = "Assessment of MCMC convergence"
 PDF, DOCX = "sap-appendix.pdf", "sap-appendix.docx"
-FILE_NAMES = (PDF, DOCX, MANIFEST)
+FILE_NAMES = (PDF, DOCX, SAP_MANIFEST)
 
 
 def write_sap_appendix(

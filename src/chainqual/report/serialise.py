@@ -14,8 +14,9 @@ _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 def to_json(value: object) -> bytes:
     """Strict JSON in UTF-8, at full precision. NaN and infinity, which JSON lacks, become null."""
-    text = json.dumps(plain(value), indent=2, ensure_ascii=False, allow_nan=False)
-    return _encoded(f"{text}\n")
+    text = io.StringIO()  # json.dumps would first hold every piece of the text in a list
+    json.dump(plain(value), text, indent=2, ensure_ascii=False, allow_nan=False)
+    return _encoded(f"{text.getvalue()}\n")
 
 
 def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> bytes:

@@ -1,12 +1,12 @@
 """Files against the hashes in a manifest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from chainqual.errors import OutputError
 from chainqual.formatting import listing
 from chainqual.inputs import sha256_of
-from chainqual.report.manifest import MANIFEST, FileRecord, Manifest
+from chainqual.report.manifest import FileRecord, Manifest
 from chainqual.verification.checks import Check, Outcome
 
 _CHANGED = "its SHA-256 is not the one in the manifest"
@@ -21,8 +21,12 @@ def check_outputs(directory: Path, manifest: Manifest) -> Iterator[Check]:
             yield Check(Outcome.DIFFERS, record.name, _CHANGED)
         else:
             yield Check(Outcome.SAME, record.name)
-    listed = {MANIFEST, *(record.name.partition("/")[0] for record in manifest.outputs)}
-    if others := sorted(path.name for path in directory.iterdir() if path.name not in listed):
+
+
+def unlisted(directory: Path, listed: Iterable[str]) -> Iterator[Check]:
+    known = {name.partition("/")[0] for name in listed}
+    others = sorted(path.name for path in directory.glob("[!.]*") if path.name not in known)
+    if others:
         yield Check(Outcome.NOT_CHECKED, listing(others), "in the folder, but not in the manifest")
 
 
@@ -44,8 +48,10 @@ def check_inputs(
         path = next((path for path in same if path in namesakes), (same or namesakes)[0])
         del hashes[path]
         ordered.append(path)
-        renamed = "" if path.name == record.name else f"recorded as {record.name}"
-        outcome, remark = (Outcome.SAME, renamed) if same else (Outcome.DIFFERS, _CHANGED)
-        checks.append(Check(outcome, path.name, remark))
+        remark = f"{role} input" + ("" if path.name == record.name else f", once {record.name}")
+        if same:
+            checks.append(Check(Outcome.SAME, path.name, remark))
+        else:
+            checks.append(Check(Outcome.DIFFERS, path.name, f"{remark}; {_CHANGED}"))
     checks += [Check(Outcome.DIFFERS, path.name, "not an input of this output") for path in hashes]
     return checks, [*ordered, *hashes]

@@ -7,9 +7,15 @@ from chainqual import identity
 from chainqual.assessment import assess
 from chainqual.errors import ChainqualError, DrawsError, OutputError
 from chainqual.readers import fit_files, read_draws
-from chainqual.report.manifest import MANIFEST, DamagedManifestError, Manifest, read_manifest
+from chainqual.report.manifest import (
+    MANIFEST,
+    SAP_MANIFEST,
+    DamagedManifestError,
+    Manifest,
+    read_manifest,
+)
 from chainqual.verification.checks import Check, Outcome
-from chainqual.verification.hashes import check_inputs, check_outputs
+from chainqual.verification.hashes import check_inputs, check_outputs, unlisted
 from chainqual.verification.numbers import check_numbers
 
 _RESULTS = ("results.json", "results.csv")
@@ -19,32 +25,44 @@ def verify(
     directory: Path, draws: Sequence[Path] = (), plan: Path | None = None, run: Path | None = None
 ) -> list[Check]:
     """Check all that can be checked with the inputs given, and say what could not."""
-    try:
-        manifest = read_manifest(directory)
-    except DamagedManifestError:
-        remark = "changed since it was written, so nothing can be checked against it"
-        return [Check(Outcome.DIFFERS, MANIFEST, remark)]
-    has_results = any(record.name in _RESULTS for record in manifest.outputs)
-    if draws and not has_results:
+    names = [name for name in (SAP_MANIFEST, MANIFEST) if (directory / name).exists()]
+    manifests = {}
+    for name in names or [MANIFEST]:
+        try:
+            manifests[name] = read_manifest(directory, name)
+        except DamagedManifestError:
+            remark = "changed since it was written, so nothing can be checked against it"
+            return [Check(Outcome.DIFFERS, name, remark)]
+    outputs = [record.name for manifest in manifests.values() for record in manifest.outputs]
+    if (draws or run) and not set(outputs) & set(_RESULTS):
         raise OutputError(
-            f"{directory}: this is the output of `{manifest.command}`, whose numbers `verify` "
-            "does not recompute. Leave out the draws."
+            f"{directory}: this folder holds no convergence appendix, so there are no numbers to "
+            "recompute. Leave out the draws and the run record."
         )
-    checks = [Check(Outcome.SAME, MANIFEST), *check_outputs(directory, manifest)]
-    given = {
-        "draws": _draws_files(draws),
-        "plan": [plan] if plan else [],
-        "run": [run] if run else [],
-    }
+    of_plan = {"plan": [plan] if plan else []}
+    given = {"draws": _draws_files(draws), **of_plan, "run": [run] if run else []}
+    checks = [
+        check
+        for name, manifest in manifests.items()
+        for check in _check(directory, name, manifest, given if name == MANIFEST else of_plan)
+    ]
+    return list(dict.fromkeys([*checks, *unlisted(directory, [*manifests, *outputs])]))
+
+
+def _check(
+    directory: Path, name: str, manifest: Manifest, given: Mapping[str, Sequence[Path]]
+) -> Iterator[Check]:
+    yield Check(Outcome.SAME, name)
+    yield from check_outputs(directory, manifest)
+    in_order = dict(given)
     for role in dict.fromkeys([*given, *(record.role for record in manifest.inputs)]):
         records = [record for record in manifest.inputs if record.role == role]
-        if role == "draws" and not records:
-            continue  # they were handed over in memory, so only their numbers can be compared
-        found, given[role] = check_inputs(role, given.get(role, []), records)
-        checks += found
-    if has_results:
-        checks += _recompute(directory, manifest, given)
-    return checks
+        # Draws that were handed over in memory have no hash, only numbers.
+        if records or role != "draws":
+            checks, in_order[role] = check_inputs(role, given.get(role, []), records)
+            yield from checks
+    if any(record.name in _RESULTS for record in manifest.outputs):
+        yield from _recompute(directory, manifest, in_order)
 
 
 def _draws_files(paths: Sequence[Path]) -> list[Path]:
