@@ -125,7 +125,7 @@ def _little_information(findings: Sequence[Finding]) -> Iterator[Problem]:
             Status.NOT_MET,
             f"The run holds too little information about {_subjects(findings)}.",
             f"The draws of {findings[0].subject} are worth only {value} independent ones "
-            f"({part} MCMC ESS); at least {limit} are required.",
+            f"({part} MCMC ESS); the minimum is {limit}.",
         )
 
 
@@ -152,7 +152,7 @@ def _undefined(verdicts: Sequence[Verdict]) -> Iterator[Problem]:
             by_obstacle.setdefault(reasons.obstacle(verdict.quantity), []).append(verdict)
     for affected in by_obstacle.values():
         first = affected[0].quantity
-        names = listing((verdict.quantity.name for verdict in affected), _MOST_NAMED)
+        names = listing(dict.fromkeys(verdict.quantity.name for verdict in affected), _MOST_NAMED)
         subject = "" if first.finite or len(affected) == 1 else f" for {first.name}"
         yield Problem(
             Status.NOT_ASSESSABLE,
