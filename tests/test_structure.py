@@ -58,7 +58,10 @@ def test_one_module_reads_the_clock():
 @pytest.mark.parametrize(
     ("code", "absent"),
     [
-        ("import chainqual.cli", {"numpy", "rich", "pydantic"}),
+        (
+            "from chainqual.cli import main; main(['--help'], standalone_mode=False)",
+            {"numpy", "rich", "pydantic"},
+        ),
         (
             "from chainqual.cli import main; main(['check', sys.argv[1]], standalone_mode=False)",
             {"weasyprint", "matplotlib", "pytest", "h5py", "scipy.stats"},

@@ -1,4 +1,4 @@
-from chainqual.cli import main
+from chainqual.cli import run
 
 if __name__ == "__main__":
-    main(prog_name="chainqual")
+    run()

@@ -3,26 +3,29 @@
 Each command imports the libraries that it needs when it runs, so that `--help` answers at once.
 """
 
+import gc
 import traceback
+from importlib import import_module
 from typing import Any
 
 import click
 
-from chainqual.cli.batch import batch
-from chainqual.cli.check import check
-from chainqual.cli.demo import demo
-from chainqual.cli.init import init
-from chainqual.cli.plan import plan
-from chainqual.cli.report import report
 from chainqual.cli.terminal import COULD_NOT_RUN, say
-from chainqual.cli.validate import validate
-from chainqual.cli.verify import verify
 from chainqual.errors import ChainqualError
+
+_COMMANDS = ("demo", "init", "plan", "check", "report", "verify", "validate", "batch")
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # in the order of a study's life
+        return list(_COMMANDS)  # in the order of a study's life
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # One at a time, so that `validate` can report another command's file as damaged.
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"chainqual.cli.{cmd_name}"), cmd_name)
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         # Python and click would exit with 1, which a script would take for "not met".
@@ -44,7 +47,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, init, plan, check, report, verify, validate, batch],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="chainqual", message="chainqual %(version)s")
@@ -56,3 +58,14 @@ def main() -> None:
                  1  not met, or not assessable
                  2  could not run
     """
+
+
+def run() -> None:
+    """`main` as a process of its own."""
+    # Imports and layout make millions of lasting objects. Searching them for garbage, as they
+    # are made and once more at exit, would take a tenth of the time.
+    gc.set_threshold(200_000)
+    try:
+        main(prog_name="chainqual")
+    finally:
+        gc.freeze()
