@@ -61,7 +61,7 @@ def not_met(
         text = _clauses([_shape(chain, fault, chains) for chain, fault in faults.items()])
         span = _draws(1, max(fault["last"] for fault in faults.values()))
         text += f" Over {span}, that is more than chance explains."
-    return f"{text} This shows in {listing(variables, _MOST_NAMED)}."
+    return f"{text} This shows in {listing(dict.fromkeys(variables), _MOST_NAMED)}."
 
 
 def _clauses(clauses: Sequence[str]) -> str:
