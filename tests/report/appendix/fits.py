@@ -48,6 +48,10 @@ def forty_estimands():
     return as_estimands(variables, '[style]\npaper = "a4"')
 
 
+def many_that_are_met():
+    return as_estimands({f"rate[{k}]": 9 + healthy(k, draws=400) for k in range(16)})
+
+
 def one_chain():
     return as_estimands({"a": healthy(chains=1)})
 
@@ -152,6 +156,7 @@ EXTREMES = {
     for make in (
         one_estimand,
         forty_estimands,
+        many_that_are_met,
         one_chain,
         many_chains,
         many_parameters,

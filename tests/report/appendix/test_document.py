@@ -47,6 +47,7 @@ def lacking(whole, *parts):
         fits.degenerate,
         fits.scales,
         fits.one_chain,
+        fits.many_that_are_met,
         fits.all_withheld,
     ],
 )
@@ -102,6 +103,14 @@ def test_failing_estimands_come_before_the_others_on_page_one():
     document = appendix_document(fits.as_estimands(variables, rule=""))
     assert re.search(r"Criteria r29 .* further estimands", page_one(document))
     assert len(rows(document, "all-estimands")) == 30
+
+
+def test_a_decision_at_its_threshold_reaches_a_crowded_page_one():
+    close = 'success = { when = "> 0", probability = 0.5, tolerance = 0.2 }'
+    blocks = [estimand("a + 9", fits.RULE, id=f"r{k}") for k in range(16)]
+    result = cq.assess({"a": healthy()}, plan(*blocks, estimand("a", close, id="last")))
+    first = page_one(appendix_document(result))
+    assert not lacking(first, "Criteria met", "continues this page", "at threshold", "be told from")
 
 
 def test_one_unexplained_deviation_is_spelt_out_on_page_one():

@@ -21,7 +21,7 @@ from chainqual.report.publishing.fonts import text_width
 from chainqual.report.publishing.page import TEXT_WIDTH
 
 # Heights in points, as templates/layout/print.css sets them.
-_PAGE = 660  # a line short of the page, for Word
+_PAGE = 668
 _TITLE_AND_PANEL = 146
 _RESULTS_TABLE = 86  # with its note, and without the estimands
 _DECISIONS_TABLE = 30
@@ -63,12 +63,10 @@ class FirstPage:
 def first_page(result: Assessment) -> FirstPage:
     qualifiers, others = _qualifiers_and_notes(result)
     estimands = sorted(result.estimands, key=_urgency)
-    decisions = [decision for detail in estimands for decision in detail.decisions]
+    decisions = _most_urgent_first(estimands)
     heights = _heights(result, estimands, decisions, others)
     room = _PAGE - _fixed_height(result, qualifiers)
-    shown = _take_turns(heights, room)
-    if shown["estimands"] < len(estimands):
-        shown = _take_turns(heights, room - _FURTHER_ESTIMANDS)
+    shown = _fit(heights, room)
     left = room - sum(sum(items[: shown[name]]) for name, items in heights.items())
     stand_ins = () if estimands else result.worst_parameters
     if sum(_table_row(detail.quantity.name, _NAME_COLUMN) for detail in stand_ins) > left:
@@ -84,7 +82,7 @@ def first_page(result: Assessment) -> FirstPage:
         stand_ins=[Row(detail.verdict) for detail in stand_ins],
         parameters=_group(result.parameters),
         run_status=worst(finding.status for finding in result.run_findings),
-        withheld=(*result.withheld_estimands, *result.withheld_parameters),
+        withheld=_withheld(result),
     )
 
 
@@ -101,10 +99,24 @@ def _qualifiers_and_notes(result: Assessment) -> tuple[list[str], list[Note]]:
     return [*on_criteria, *on_deviations], others
 
 
+def _withheld(result: Assessment) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*result.withheld_estimands, *result.withheld_parameters)))
+
+
 def _urgency(detail: Detail) -> tuple[bool, bool]:
     """Primary estimands first, then those that fail; otherwise the plan's order stands."""
     primary = bool(detail.estimand and detail.estimand.is_primary)
     return not primary, detail.verdict.status is Status.MET
+
+
+def _most_urgent_first(estimands: Sequence[Detail]) -> list[Decision]:
+    """Those on primary estimands, then the unresolved ones."""
+    ranked = [
+        (_urgency(detail)[0], decision) for detail in estimands for decision in detail.decisions
+    ]
+    return [
+        decision for _, decision in sorted(ranked, key=lambda pair: (pair[0], pair[1].resolved))
+    ]
 
 
 def _group(verdicts: Sequence[Verdict]) -> Group | None:
@@ -120,7 +132,7 @@ def _group(verdicts: Sequence[Verdict]) -> Group | None:
 
 def _fixed_height(result: Assessment, qualifiers: Sequence[str]) -> float:
     in_panel = [*qualifiers, *filter(None, [result.caveat])]
-    withheld = listing((*result.withheld_estimands, *result.withheld_parameters), 3)
+    withheld = listing(_withheld(result), 3)
     return (
         _TITLE_AND_PANEL
         + _RESULTS_TABLE
@@ -159,6 +171,17 @@ def _heights(
         ],
         "notes": [_lines(note.text, 10, TEXT_WIDTH) * _NOTE_LINE + 2 for note in others],
     }
+
+
+def _fit(heights: Mapping[str, Sequence[float]], room: float) -> dict[str, int]:
+    """Estimands that are left out share one row, which a single short one may as well have."""
+    rows = heights["estimands"]
+    shown = _take_turns(heights, room)
+    if shown["estimands"] < len(rows):
+        shown = _take_turns(heights, room - _FURTHER_ESTIMANDS)
+        if sum(rows[shown["estimands"] :]) <= _FURTHER_ESTIMANDS:
+            shown["estimands"] = len(rows)
+    return shown
 
 
 def _take_turns(heights: Mapping[str, Sequence[float]], room: float) -> dict[str, int]:
