@@ -5,9 +5,12 @@ import docx
 import pytest
 
 import chainqual as cq
-from chainqual.report.appendix import FILE_NAMES, appendix_document, appendix_files
+from chainqual.report.appendix import FILE_NAMES, appendix_document, appendix_files, build_appendix
+from chainqual.report.manifest import write_with_manifest
+from chainqual.report.publishing.fonts import BUNDLED
 from validation.pdf_pages import read_pages, squeezed
 from validation.pdf_profile import violations
+from validation.studies import healthy, plan
 
 from . import fits
 
@@ -41,6 +44,21 @@ def test_an_earlier_appendix_is_kept(tmp_path):
 def test_a_folder_without_a_validation_report_is_refused(tmp_path):
     with pytest.raises(cq.OutputError, match=r"manifest\.json"):
         appendix_files(fits.one_estimand(), tmp_path)
+
+
+def test_a_font_and_a_validation_report_are_recorded_as_inputs(tmp_path):
+    results = json.dumps({"status": "qualified", "time": "2027-01-02T00:00:00Z"}).encode()
+    evidence = {"validation-report.pdf": b"%PDF", "validation-results.json": results}
+    write_with_manifest(
+        tmp_path, evidence, command="validate", options={}, inputs=[], overwrite=False
+    )
+    style = f"[style]\nfonts = '{BUNDLED / 'DejaVuSans.ttf'}'"
+    result = cq.assess({"a": healthy() > 0}, plan(style), blinded=True)
+    appendix = build_appendix(result, tmp_path)
+    assert [role for role, _ in appendix.inputs] == ["plan", "font", "validation", "validation"]
+    word = docx.Document(io.BytesIO(appendix.files["convergence-appendix.docx"]))
+    printed = "".join(word.element.itertext())
+    assert all(file.sha256 in printed for _, file in appendix.inputs[:3])
 
 
 @pytest.mark.slow
