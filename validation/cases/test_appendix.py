@@ -23,6 +23,7 @@ family = Family("APP", position=600)
 SPEC = Source.SPECIFICATION
 RULE = 'success = { when = "< 0", probability = 0.975 }'
 EFFECT = inputs.on_grid(inputs.normal(1, (2, 300)))
+EFFECTS = (EFFECT - 5, 2 * EFFECT + 1)  # the trial succeeds, and fails
 # A phrase of each of the ten caveats.
 CAVEATS = (
     "a signal, not a proof",
@@ -38,12 +39,6 @@ CAVEATS = (
 )
 
 
-def written(result, folder):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SOURCE_DATE_EPOCH", "1800000000")
-        return {path.name: path.read_bytes() for path in cq.write_appendix(result, folder)}
-
-
 def trial(effect, **options):
     """One estimand, and the indicator of its success. The parameter behind it is excluded."""
     planned = plan('[parameters]\nexclude = ["a"]', estimand("a", RULE))
@@ -51,8 +46,15 @@ def trial(effect, **options):
 
 
 @pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    return written(trial(EFFECT - 2), tmp_path_factory.mktemp("report"))
+def reports(tmp_path_factory):
+    """The files of a blinded report on each effect, by name."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SOURCE_DATE_EPOCH", "1800000000")
+        written = [
+            cq.write_appendix(trial(effect, blinded=True), tmp_path_factory.mktemp("report"))
+            for effect in EFFECTS
+        ]
+    return [{path.name: path.read_bytes() for path in paths} for paths in written]
 
 
 def cells(document, name):
@@ -67,24 +69,22 @@ def numbers(texts):
 
 
 @family.oq(1, "DOC-01")
-def test_page_one_says_what_the_results_say(record, report):
+def test_page_one_says_what_the_results_say(record, reports):
     """Page one of the PDF gives the status and numbers of results.json and results.csv.
 
     Objective: what a reviewer reads is what a QC programmer recomputes.
-    Input: 2 chains of 300 draws, with a success rule that Monte Carlo error leaves unresolved.
+    Input: 2 chains of 300 independent draws, in a blinded report.
     """
+    report = reports[0]
     results = json.loads(report["results.json"])
     row = next(csv.DictReader(io.StringIO(report["results.csv"].decode("utf-8-sig"))))
     page = read_pages(report["convergence-appendix.pdf"])[0].text
-    record.equal("Status", (results["status"], row["status"]), ("not met",) * 2, source=SPEC)
-    record.contains("Page one, without spaces", page, squeezed("Criteria not met"), source=SPEC)
+    record.equal("Status", (results["status"], row["status"]), ("met", "met"), source=SPEC)
+    record.contains("Page one, without spaces", page, squeezed("Criteria met"), source=SPEC)
     formats = {"rhat": ".3f", "ess_bulk": ",.0f", "ess_tail": ",.0f"}
     for name, values in (("results.json", results["quantities"][0]), ("results.csv", row)):
         line = "".join(format(float(values[key]), form) for key, form in formats.items())
         record.contains(f"R-hat and MCMC ESS of {name}", page, line, source=Source.INVARIANCE)
-    (decision,) = results["decisions"]
-    line = "{:.4f}{:.4f}to{:.4f}".format(decision["probability"], *decision["interval"])
-    record.contains("Probability and its interval", page, line, source=Source.INVARIANCE)
 
 
 @family.pq(2, "DOC-01")
@@ -105,6 +105,10 @@ def test_tables_hold_the_results(record):
         record.close(
             f"Estimands: {label}", observed, np.array(expected), rel=tolerance, source=same
         )
+    decision = results["decisions"][1]
+    line = "{:.4f} {:.4f} to {:.4f}".format(decision["probability"], *decision["interval"])
+    first_page = document.text.partition("Contents")[0]
+    record.contains("Probability and its interval", first_page, line, source=same)
 
     rows = [row for row in results["quantities"] if row["kind"] == "parameter"]
     listing = cells(document, "listing")
@@ -150,31 +154,17 @@ def test_every_caveat_is_there(record, blinded):
     record.equal(f"{form}: caveats or fingerprint missing", missing, [], source=SPEC)
 
 
-@family.oq(5, "DOC-05")
-def test_the_same_inputs_give_the_same_bytes(record, report, tmp_path):
-    """A second report is identical to the first.
+@family.oq(5, "BLD-01", "DOC-05")
+def test_blinded_files_do_not_depend_on_the_effect(record, reports):
+    """Two blinded reports, of a trial that succeeds and of one that fails, are the same bytes.
 
-    Objective: with SOURCE_DATE_EPOCH set, nothing in any file depends on the run or the folder.
-    Input: the draws and plan of the first case, assessed and written again to another folder.
-    """
-    again = written(trial(EFFECT - 2), tmp_path)
-    record.equal("Files", sorted(again), sorted(FILE_NAMES), source=SPEC)
-    differing = [name for name in again if again[name] != report[name]]
-    record.equal("Files that differ", differing, [], source=Source.INVARIANCE)
-
-
-@family.oq(6, "BLD-01")
-def test_blinded_files_do_not_depend_on_the_effect(record, tmp_path):
-    """Shifting and doubling the draws changes no byte of a blinded report.
-
-    Objective: PDF, Word file, results and manifest are the same whether the trial succeeds or
-    fails. Draws passed in memory have no hash, so that nothing at all may differ.
+    Objective: with SOURCE_DATE_EPOCH set, no file depends on the effect, on the folder or on
+    when it was written. Draws passed in memory have no hash, so nothing at all may differ.
     Input: an effect centred on −5 SD, with its success indicator; then doubled and centred on +1.
     """
-    effects = {"succeeds": EFFECT - 5, "fails": 2 * EFFECT + 1}
-    outcomes = [trial(effect).decisions[0].success for effect in effects.values()]
+    outcomes = [trial(effect).decisions[0].success for effect in EFFECTS]
     record.equal("Unblinded, the rule holds", outcomes, [True, False], source=Source.KNOWN_TRUTH)
-    first, second = (written(trial(x, blinded=True), tmp_path / k) for k, x in effects.items())
+    first, second = reports
     record.equal("Files", sorted(first), sorted(FILE_NAMES), source=SPEC)
     differing = [name for name in first if first[name] != second[name]]
     record.equal("Files that differ", differing, [], source=Source.INVARIANCE)

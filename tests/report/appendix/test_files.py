@@ -62,6 +62,12 @@ def test_a_font_and_a_validation_report_are_recorded_as_inputs(tmp_path):
 
 
 @pytest.mark.slow
+def test_the_same_inputs_give_the_same_bytes(monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
+    assert appendix_files(fits.divergent()) == appendix_files(fits.divergent())
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", fits.EXTREMES)
 def test_layouts_hold(name):
     result = fits.EXTREMES[name]()
