@@ -101,7 +101,7 @@ def _energy(findings: Sequence[Finding]) -> Iterator[Problem]:
         yield Problem(
             Status.NOT_MET,
             f"The sampler struggled to reach extreme values in {chains}.",
-            f"E-BFMI, which measures this, is as low as {value}; at least {limit} is required. "
+            f"E-BFMI, which measures this, is as low as {value}; {limit} is needed. "
             "Uncertainty may be understated.",
         )
 
