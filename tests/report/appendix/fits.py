@@ -154,6 +154,7 @@ def all_withheld():
 EXTREMES = {
     make.__name__: make
     for make in (
+        divergent,
         one_estimand,
         forty_estimands,
         many_that_are_met,
