@@ -16,7 +16,7 @@ def number(value: float | None, digits: int = 3) -> str:
         return "0"
     scientific = f"{value:.{digits - 1}e}"
     mantissa, exponent = scientific.split("e")
-    if not -4 <= int(exponent) < max(6, digits):
+    if not -5 <= int(exponent) < max(6, digits):
         return f"{mantissa}e{int(exponent)}"
     return f"{value:,.{max(0, digits - 1 - int(exponent))}f}"
 

@@ -109,6 +109,7 @@ def test_a_template_that_no_longer_parses_is_named(brief, damage, tmp_path):
         "validation/evidence.py",
         "validation/requirements.toml",
         "qualification/recorder.py",
+        "cli/check.py",
     ],
 )
 def test_a_deleted_file_is_named(brief, damage, tmp_path, name):

@@ -86,7 +86,11 @@ class Detail:
     def plotted(self) -> NDArray[np.float64]:
         """What a plot may show: the draws or, if blinded, their ranks scaled to between 0 and 1."""
         values = self.quantity.values
-        return diagnostics.ranks(values) / (values.size + 1) if self.blinded else values
+        if not self.blinded:
+            return values
+        # Ties are broken at random. Their share could reveal an effect that is truncated at zero.
+        order = np.lexsort((np.random.default_rng(0).random(values.size), values.ravel()))
+        return (order.argsort().reshape(values.shape) + 1) / (values.size + 1)
 
     @cached_property
     def running(self) -> Running:

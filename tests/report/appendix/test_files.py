@@ -5,7 +5,7 @@ import docx
 import pytest
 
 import chainqual as cq
-from chainqual.report.appendix import FILE_NAMES, appendix_document, appendix_files, build_appendix
+from chainqual.report.appendix import FILE_NAMES, appendix_document, build_appendix
 from chainqual.report.manifest import write_with_manifest
 from chainqual.report.publishing.fonts import BUNDLED
 from validation.pdf_pages import read_pages, squeezed
@@ -43,7 +43,7 @@ def test_an_earlier_appendix_is_kept(tmp_path):
 
 def test_a_folder_without_a_validation_report_is_refused(tmp_path):
     with pytest.raises(cq.OutputError, match=r"manifest\.json"):
-        appendix_files(fits.one_estimand(), tmp_path)
+        build_appendix(fits.one_estimand(), tmp_path)
 
 
 def test_a_font_and_a_validation_report_are_recorded_as_inputs(tmp_path):
@@ -64,7 +64,7 @@ def test_a_font_and_a_validation_report_are_recorded_as_inputs(tmp_path):
 @pytest.mark.slow
 def test_the_same_inputs_give_the_same_bytes(monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
-    assert appendix_files(fits.divergent()) == appendix_files(fits.divergent())
+    assert build_appendix(fits.divergent()).files == build_appendix(fits.divergent()).files
 
 
 @pytest.mark.slow

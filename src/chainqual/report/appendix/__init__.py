@@ -4,7 +4,6 @@ from chainqual.report.appendix.document import appendix_document
 from chainqual.report.appendix.files import (
     FILE_NAMES,
     Appendix,
-    appendix_files,
     build_appendix,
     write_appendix,
 )
@@ -13,7 +12,6 @@ __all__ = [
     "FILE_NAMES",
     "Appendix",
     "appendix_document",
-    "appendix_files",
     "build_appendix",
     "write_appendix",
 ]

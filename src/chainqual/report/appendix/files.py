@@ -46,11 +46,6 @@ def build_appendix(result: Assessment, validation: Folder | None = None) -> Appe
     )
 
 
-def appendix_files(result: Assessment, validation: Folder | None = None) -> dict[str, bytes]:
-    """The content of every file but the manifest, by name."""
-    return build_appendix(result, validation).files
-
-
 def write_appendix(
     result: Assessment,
     directory: Folder,

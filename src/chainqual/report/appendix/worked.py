@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,13 +42,14 @@ def worked_example(result: Assessment) -> WorkedExample | None:
         return None
     detail = next((d for d in usable if d.estimand and d.estimand.is_primary), usable[0])
     steps = worked_rhat(detail.quantity.values)
-    forms = {"bulk": steps.bulk, "folded": steps.folded}
-    if not result.blinded:
-        forms = {"split": steps.split} | forms
+    every = {"split": steps.split, "bulk": steps.bulk, "folded": steps.folded}
+    forms = {name: form for name, form in every.items() if _can_follow(form)}
+    if result.blinded:
+        forms = {name: _standardised(form) for name, form in forms.items() if name != "split"}
     return WorkedExample(
         detail,
         None if result.blinded else _to_show([steps.median], detail.quantity.statistics["sd"])[0],
-        [Column(name, form, _means(form)) for name, form in forms.items() if _can_follow(form)],
+        [Column(name, form, _means(form)) for name, form in forms.items()],
         [f"{chain + 1}{half}" for chain in range(detail.quantity.chains) for half in "ab"],
         steps.bulk.n,
     )
@@ -58,6 +59,19 @@ def _can_follow(form: WorkedForm) -> bool:
     """Not if it is undefined, or its variances lie beyond the range of floating point."""
     return (
         math.isfinite(form.rhat) and form.within > 0 and math.isfinite(form.between + form.within)
+    )
+
+
+def _standardised(form: WorkedForm) -> WorkedForm:
+    """With mean 0 and W = 1. Ties shrink the normal scores, which would reveal their share."""
+    centre, within = float(np.mean(form.means)), form.within
+    return replace(
+        form,
+        means=tuple((mean - centre) / math.sqrt(within) for mean in form.means),
+        variances=tuple(variance / within for variance in form.variances),
+        within=1.0,
+        between=form.between / within,
+        pooled=form.pooled / within,
     )
 
 

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Rebuilds the example documents, and the README's picture, from a fresh installation.
+# Needs Python, Pango and Poppler's pdftoppm.
+set -euo pipefail
+reports=$(cd "$(dirname "$0")" && pwd)
+data=$reports/../validation/data
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# Not editable, so that the validation can conclude "qualified".
+python3 -m venv venv
+venv/bin/pip install -q "$reports/.."
+chainqual() { venv/bin/chainqual "$@" || [ $? -eq 1 ]; } # 1: criteria not met
+
+venv/bin/chainqual validate -o validation
+chainqual demo -o demo
+study=(demo/draws --plan demo/plan.toml --run demo/run.toml --validation validation)
+chainqual report "${study[@]}" -o open
+chainqual report "${study[@]}" -o blinded --blinded
+chainqual report "$data"/stan_divergent/output_*.csv --plan "$reports/plans/beta-blockers.toml" \
+    --validation validation -o failed
+cp -r "$data"/stan_{healthy,divergent,label_switching,matrix_gq} .
+chainqual batch 'stan_*' -o batch
+
+cp validation/validation-report.pdf batch/batch-report.pdf "$reports"
+for format in pdf docx; do
+    cp "demo/sap-appendix.$format" "$reports/6mp-sap-appendix.$format"
+    cp "open/convergence-appendix.$format" "$reports/6mp-convergence-appendix.$format"
+done
+cp blinded/convergence-appendix.pdf "$reports/6mp-blinded-appendix.pdf"
+cp failed/convergence-appendix.pdf "$reports/beta-blockers-convergence-appendix.pdf"
+pdftoppm -png -r 90 -f 7 -singlefile open/convergence-appendix.pdf "$reports/../docs/appendix-page"

@@ -1,0 +1,19 @@
+import numpy as np
+
+import chainqual as cq
+from chainqual.report.appendix import appendix_document
+from validation.studies import healthy
+
+
+def test_a_blinded_plot_does_not_show_how_many_draws_tie():
+    truncated = np.maximum(healthy(), 0)
+    (detail,) = cq.assess({"a": truncated}, blinded=True).worst_parameters
+    assert np.array_equal(np.sort(detail.plotted, axis=None), np.arange(1, 2001) / 2001)
+    assert detail.plotted[truncated == 0].max() < detail.plotted[truncated > 0].min()
+    by_chain = [row[tied].mean() for row, tied in zip(detail.plotted, truncated == 0, strict=True)]
+    assert np.ptp(by_chain) < 0.05
+
+
+def test_nor_does_a_blinded_worked_calculation():
+    result = cq.assess({"a": np.maximum(healthy(), 1)}, blinded=True)
+    assert "W 1.00000 1.00000 B" in appendix_document(result).text
