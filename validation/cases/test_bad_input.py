@@ -29,6 +29,7 @@ def test_shapes(record):
         "Transposed": (DRAWS.T, "axis order", "(chain, draw", "(100)", "(4)"),
         "4 chains of 3 draws": (DRAWS[:, :3], "axis order"),
         "Unequal chains": ([DRAWS[0], DRAWS[1, :99]], "unequal", "100, 99"),
+        "A number for a chain": ([DRAWS[0], 0.5], "unequal", "(100, 1 draws)"),
         "Draws of unequal shape": ([[[1, 2], [1]], [[1, 2], [3, 4]]], "differ in shape"),
         "One axis": (DRAWS[0], "(100,)", "(chain, draw"),
         "No chains": (DRAWS[:0], "no draws", "(0, 100)"),
@@ -52,7 +53,7 @@ def test_contents(record):
         "Text": (DRAWS.astype(str), "real numbers"),
         "Complex": (DRAWS + 1j, "real numbers", "complex128"),
         "Masked": (np.ma.masked_greater(DRAWS, 2), "masked"),
-        "A list of masked chains": (list(np.ma.masked_greater(DRAWS, 2)), "masked"),
+        "One masked chain": ([DRAWS[0], np.ma.masked_greater(DRAWS[1], 1)], "masked"),
     }
     for what, (x, *message) in mistakes.items():
         with record.refused(what, cq.DrawsError, *message):
@@ -72,7 +73,7 @@ def test_methods_and_probabilities(record):
         cq.mcse(DRAWS, method="bulk")
     with record.refused("prob for a mean", cq.DrawsError, "'quantile' only", "'mean'"):
         cq.mcse(DRAWS, prob=0.5)
-    for prob in (None, 1.5, nan, [0.5]):
+    for prob in (None, 1.5, nan, True, [0.5]):
         with record.refused(f"ESS with prob={prob}", cq.DrawsError, "0 to 1", str(prob)):
             cq.ess(DRAWS, method="quantile", prob=prob)
     with record.refused("Quantile −0.1", cq.DrawsError, "0 to 1", "-0.1"):
@@ -91,6 +92,8 @@ def test_counts(record, monkeypatch):
             cq.stable_rhat(DRAWS, batch_size=size)
     with record.refused("Batches of 51 in one chain", cq.DrawsError, "51", "two batches", "100"):
         cq.stable_rhat(DRAWS[:1], batch_size=51)
+    with record.refused("Batches longer than a chain", cq.DrawsError, "101", "two batches"):
+        cq.stable_rhat(DRAWS, batch_size=101)
     with record.refused("Negative lags", cq.DrawsError, "lags", "is -1"):
         diagnostics.autocorrelation(DRAWS, -1)
     for threads in ("0", "many"):

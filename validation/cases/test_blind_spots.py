@@ -150,7 +150,7 @@ def test_other_shape_is_named(record):
 
     Objective: the finding names the chain and says where, and how, it differs.
     Input: 4 chains × 1,000 normal draws, of which chain 4 never enters the top 5%, is narrower, or
-    is shifted; and two of those chains alone.
+    has no draws just below 0; and two of those chains alone.
     """
     x = faulty.unvisited_tail(7, SIZE)
     record.figure("Chain 4 never enters the top 5%", x[..., 0])
@@ -162,6 +162,9 @@ def test_other_shape_is_named(record):
     x[3, ::2] /= 5
     narrow = findings(x)[SHAPE].reason
     record.contains("Narrower", narrow, "Chain 4 is in the centre", "more often", source=TRUTH)
+    halves = inputs.normal(7, SIZE)
+    halves[3, np.abs(halves[3]) < 0.5] = np.abs(halves[3, np.abs(halves[3]) < 0.5])
+    record.contains("One-sided", findings(halves)[SHAPE].reason, "one half", source=TRUTH)
     pair = findings(x[2:])[SHAPE].reason
     record.contains("Two chains", pair, "Chain 1", "less often than chain 2.", source=TRUTH)
     three = findings(x[1:])[SHAPE].reason
@@ -216,7 +219,7 @@ def test_variables_are_listed_worst_first(record):
     Objective: at most 20 variables are listed, worst first; each chain's stretch is its worst;
     variables that repeat together count as one test; no evidence at all is 0.
     Input: 22 variables of 2 chains × 200 draws, stuck in chain 1 for 20 to 41 draws; one more stuck
-    in chain 2; 50 variables stuck together; and independent draws.
+    in chain 2; 50 variables stuck together, then every second one longer; and independent draws.
     """
     x = inputs.normal(10, (2, 200, 23))
     for variable in range(22):
@@ -230,7 +233,11 @@ def test_variables_are_listed_worst_first(record):
     x = faulty.stuck(11, (2, 200, 50))
     together, alone = findings(x)[STUCK], findings(x[..., 0])[STUCK]
     record.equal("Stuck together", together.observed, alone.observed, source=Source.INVARIANCE)
-    record.equal("Ties keep their order", together.variables[:2], ["x1", "x2"], source=SPECIFIED)
+    x[1, 110:130, 1::2] = x[1, 109, 1::2]
+    tied = findings(x)[STUCK].variables
+    record.equal(
+        "Ties keep their order", tied, [f"x{n}" for n in range(2, 42, 2)], source=SPECIFIED
+    )
     clean = findings(inputs.normal(12, (2, 200, 3)))[COPY]
     record.equal("No evidence", (clean.observed, clean.limit), (0, 3.3), source=SPECIFIED)
     record.contains("Met", clean.reason, "No chain was found to repeat", source=SPECIFIED)

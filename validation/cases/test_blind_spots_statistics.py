@@ -121,10 +121,10 @@ def test_offsets(record):
     Objective: each pair of chains is compared as it stands and at the offset where the directions
     of the probes agree best; the probes are the 16 variables that move most, or fewer in long
     chains.
-    Input: 3 chains × 70 draws, two of them offset copies; a copy in the 16th or the 17th liveliest
-    of 20 variables; a copy in the second or third of three variables of 2 chains × 32,768 draws.
+    Input: 3 chains × 67 draws, two of them offset copies; a copy in the 16th or the 17th liveliest
+    of 400 variables; a copy in the second or third of three variables of 2 chains × 40,000 draws.
     """
-    x = inputs.normal(5, (3, 70, 2))
+    x = inputs.normal(5, (3, 67, 2))
     x[1, 45:], x[2, :-1] = x[0, :-45], x[0, 1:]
     by_chain = x.transpose(0, 2, 1).tolist()
     expected = [
@@ -141,9 +141,9 @@ def test_offsets(record):
         x[:, 64, still:] = x[:, 63, still:]
         return (0, 1, 9) in duplicates.alignments(x)
 
-    few = [found((2, 600, 20), variable, still=3) for variable in (18, 19)]
+    few = [found((2, 600, 400), variable, still=3) for variable in (18, 19)]
     record.equal("Found in probes 16 and 17", few, [True, False], source=Source.SPECIFICATION)
-    long = [found((2, 2**15, 3), variable) for variable in (1, 2)]
+    long = [found((2, 40_000, 3), variable) for variable in (1, 2)]
     record.equal("Found in probes 2 and 3", long, [True, False], source=Source.SPECIFICATION)
 
 
@@ -196,7 +196,8 @@ def test_holds_against_the_definition(record):
 
     Objective: the surprise, the stretch and the longest comparable hold equal their definitions.
     Input: 3 chains × 300 draws of normal, Metropolis, Poisson, 0/1 and spike-and-slab variables,
-    stuck at the start, in the middle or to the end; and one stuck three times in two chains.
+    stuck at the start, in the middle or to the end; one stuck three times in two chains; and
+    distinct draws with holds planted: two unequal ones, many equal ones, and two favoured values.
     """
     size = (3, 300, 1)
     variants = [
@@ -212,7 +213,11 @@ def test_holds_against_the_definition(record):
     variants[5][0, 20:60] = 0.5
     several = inputs.normal(8, size)
     several[0, 10:35], several[0, 100:200], several[1, 250:290], several[2, 5:8] = 1, 2, 3, 4
-    compare(record, "Surprise and place", stuck, np.dstack([*variants, several]))
+    planted = [[280, 20, *[9] * 60], [200, *[7] * 100], [*[1] * 30, 20] * 16]
+    variants += [with_holds(lengths, 300, chains=3) for lengths in planted]
+    favoured = inputs.normal(9, size)
+    favoured[0, :60], favoured[0, 70:110], favoured[1, :50], favoured[1, 70:110] = 1, 1, 2, 2
+    compare(record, "Surprise and place", stuck, np.dstack([*variants, several, favoured]))
 
 
 @family.oq(7, "CRI-05", "CRI-06")
@@ -238,8 +243,8 @@ def test_holds_at_their_limits(record):
     counted = [[surprise > 0 for surprise in pair] for pair in flagged]
     record.equal("Counted", counted, [[True, False]] * 4, source=Source.SPECIFICATION)
 
-    def revisited(*visits):
-        x = with_holds([40], 400)
+    def revisited(*visits, holds=(40,)):
+        x = with_holds(holds, 400)
         for number, length in enumerate(visits):
             x[1, 10 * number : 10 * number + length] = x[0, 0]
         return x
@@ -247,6 +252,11 @@ def test_holds_at_their_limits(record):
     at_and_past("30 and 29 holds at a value", revisited(*[1] * 29), revisited(*[1] * 28))
     at_and_past("Other holds of mean 2 and 1.67", revisited(1, 2, 3), revisited(1, 2, 2))
     at_and_past("One other hold, of 2 and of 1", revisited(2), revisited(1))
+    at_and_past("30 holds, up to 20 and 19", *(revisited(*[2] * 29, holds=[k]) for k in (20, 19)))
+    among_pairs = [revisited(length, holds=[40, *[2] * 380]) for length in (4, 3)]
+    at_and_past("One other hold, of 4 and of 3, among pairs", *among_pairs)
+    sticky = with_holds([1938, 15, 12, 10, 8, 7, 6, 2, 1, 1], 2000, chains=1)
+    compare(record, "Long holds, where the grid's smallest scale counts", stuck, sticky)
     pairs = [with_holds([42, *[2] * count], 500) for count in (399, 398)]
     at_and_past("400 and 399 holds of 2 or more", *pairs)
     only_pairs = [with_holds([first, *[2] * (420 - first // 2)], 420) for first in (42, 44)]
@@ -276,7 +286,7 @@ def test_shapes_against_the_definition(record):
     Objective: the surprise, the chain, the region and the visits equal their definitions.
     Input: 3 chains × 200 draws, independent, autocorrelated, antithetic or whole numbers; one
     chain is shifted, narrowed, cut short in either tail, stuck for 100 or 101 draws, in another
-    mode, or gives more weight to one of the regions.
+    mode, or gives more weight to one of the regions. Then 2 chains × 1,000, one of them narrowed.
     """
     size = (3, 200, 1)
     kinds = [inputs.normal, *(partial(inputs.ar1, rho=rho) for rho in (-0.6, 0.6, 0.98))]
@@ -302,6 +312,7 @@ def test_shapes_against_the_definition(record):
         variants[-1][2, :held] = 0
     x = np.dstack(variants)
     compare(record, "Surprise and place", shape, np.dstack([x, np.round(x[..., :6])]))
+    compare(record, "Longer chains", shape, inputs.normal(61, (2, 1000)) / [[1], [2]])
 
 
 @family.oq(10, "CRI-05")
@@ -331,3 +342,20 @@ def test_every_region(record):
     x[0, 1:240:20, 0] = x[0, 1:220:20, 1] = 2
     counted = examined(shape, x)[..., 0].max(axis=-1) > 0
     record.equal("Counted", counted, [True, False], source=Source.SPECIFICATION)
+
+
+@family.oq(11, "CRI-05")
+def test_warm_up_that_is_named_for_itself(record):
+    """An opening that is named although another chain's is far more surprising.
+
+    Objective: it is named if its own chance is at most 1 in 1,000.
+    Input: two chains of 48 draws. The first opens with eight draws of 2⁴⁰, and the second with two
+    of y. Of the 72 later draws, nine apart from one another are 1 or 2, and the rest are 0.
+    """
+    record.step("Rarity is 2 × (10/9)/72, a second draw has chance 1/10, and distance 1/log₂ y.")
+    record.step("With two tails, the chance is 1 in 162 × log₂ y.")
+    x = np.zeros((2, 48, 2))
+    x[0, :8], x[1, :2] = 2.0**40, 2 ** (np.array([1000.5, 999.5]) / 162)
+    x[0, 14:41:3], x[0, 14] = 2, 1
+    named = examined(warmup, x)[:, 1, 0] > 0
+    record.equal("Named at 1 in 1,000.5 and 999.5", named, [True, False], source=CLOSED)

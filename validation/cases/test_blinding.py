@@ -51,7 +51,7 @@ def test_blinding_hides_no_failure(record):
 
     Objective: a failing or non-finite continuous quantity still counts, a run with nothing left
     is not assessable, and the run record alone can require blinding.
-    Input: a healthy variable with one other; then a frozen run.
+    Input: a healthy variable with one other; then a frozen run, and an estimand that is 0 or 1.
     """
     indicator, broken = healthy(2) < 0, healthy(3)
     broken[0, 0] = math.nan
@@ -59,6 +59,10 @@ def test_blinding_hides_no_failure(record):
         "Shifted": (healthy(2) + np.arange(4)[:, None], "not met"),
         "One NaN": (broken, "not assessable"),
         "Logarithm of an indicator": (np.where(indicator, 0, -math.inf), "met"),
+        "Three values, one infinite": (
+            np.where(indicator, healthy(3) < 0, math.inf),
+            "not assessable",
+        ),
     }
     record_of_run = studies.run("blinded = true")
     for name, (values, expected) in others.items():
@@ -66,3 +70,5 @@ def test_blinding_hides_no_failure(record):
         record.equal(name, (result.status, result.blinded), (expected, True), source=SPEC)
     frozen = cq.assess({"a": np.ones((4, 500))}, blinded=True)
     record.equal("Frozen", frozen.status, "not assessable", source=SPEC)
+    result = cq.assess({"b": indicator}, plan(estimand("b")), blinded=True)
+    record.equal("Withheld", result.to_dict()["withheld"], ["effect", "b"], source=SPEC)

@@ -4,7 +4,7 @@ These supplementary diagnostics equal those of R's coda package, without its aut
 Each departure from coda has its own case.
 """
 
-from math import inf, nan, sqrt
+from math import comb, inf, nan, sqrt
 
 import numpy as np
 
@@ -38,7 +38,7 @@ def test_worked_example(record):
 
     Objective: the estimate and its upper limit equal their definitions, also where the chains'
     variances are equal and the F distribution has infinite degrees of freedom.
-    Input: the chains 1, 3, 2, 4 and 5, 7, 6, 8.
+    Input: the chains 1, 3, 2, 4 and 5, 7, 6, 8; then with a third chain, 2, 4, 3, 5.
     """
     x = np.array([[1, 3, 2, 4], [5, 7, 6, 8]])
     record.step("W = 5/3 and B = 32, so V = 3/4 × W + 3/8 × B = 53/4 and V/W = 7.95.")
@@ -49,6 +49,8 @@ def test_worked_example(record):
     exact = sqrt(7.95 * 9721 / 5113)
     record.close("Estimate", estimate, exact, rel=1e-14, source=Source.CLOSED_FORM)
     record.close("Upper limit", upper, reference.gelman_rubin(x)[1], **REFERENCE)
+    x = np.vstack([x, x[0] + 1])
+    record.close("Three chains: both", gelman_rubin(x), reference.gelman_rubin(x), **REFERENCE)
 
 
 @family.oq(2, "SUP-01")
@@ -147,3 +149,23 @@ def test_degenerate_chains(record):
     record.equal("Geweke z, both frozen apart", cq.geweke(parts)[3], -inf, **SPECIFIED)
     record.close("Geweke z, whole chain frozen", cq.geweke(parts)[2], nan, **SPECIFIED)
     record.close("Geweke z, 3 draws", cq.geweke(x[:, :3]), nan, **SPECIFIED)
+
+
+@family.oq(8, "SUP-01")
+def test_orders_of_the_autoregression(record):
+    """The orders from which Geweke's autoregression is chosen.
+
+    Objective: for a window of n draws they end at 10·log10(n), rounded down, or at n − 1. That last
+    order leaves no degrees of freedom, so z is 0. Order 0 serves a window without correlation.
+    Input: chains of 200 draws with cycles of 20 and 21, where the later window allows order 20; a
+    chain of 81 that opens with 1, −8, 28, …, −8, 1; one of 31 that opens with 1, 0, −1, 0.
+    """
+    cycles = [np.resize(inputs.normal(period, (period,)), 200) for period in (20, 21)]
+    x = cycles + inputs.normal(1, (2, 200)) / 8
+    record.close("Cycles", cq.geweke(x), [reference.geweke(chain) for chain in x], **REFERENCE)
+    x = inputs.normal(2, (1, 81))
+    x[0, :9] = [(-1) ** k * comb(8, k) for k in range(9)]
+    record.close("Order n − 1", cq.geweke(x), 0, source=Source.CLOSED_FORM)
+    x = x[:, -31:]
+    x[0, :4] = 1, 0, -1, 0
+    record.close("No correlation at lag 1", cq.geweke(x), reference.geweke(x[0]), **REFERENCE)

@@ -218,3 +218,49 @@ def test_wrong_decisions_are_seldom_resolved(record):
     )
     worst = [resolved for resolved, _ in shares]
     record.at_most("Wrong and resolved", worst, 0.025, source=Source.KNOWN_TRUTH)
+
+
+def read_rule(keys):
+    return plan(estimand("a", f"success = {{ {keys} }}")).estimands[0].success[0]
+
+
+@family.oq(7, "CRI-07", "PLN-02")
+def test_rules_as_written(record):
+    """A rule is restated as it is meant.
+
+    Objective: typeset signs and capitals are read, the direction is right, and a rule is for
+    efficacy at every analysis unless it says otherwise.
+    Input: the rules named.
+    """
+    statements = {
+        'when = "≤ −1", probability = 0.9': "P(x <= -1) > 0.9",
+        'when = "≥2", probability_below = 0.1': "P(x >= 2) < 0.1",
+        'when = "Between 1 AND 2", probability = 0.9': "P(x between 1 and 2) > 0.9",
+        'when = "< 1", probability = 0.5, purpose = "futility"': "P(x < 1) > 0.5",
+    }
+    for keys, expected in statements.items():
+        record.equal(keys, read_rule(keys).statement("x"), expected, source=SPEC)
+    plain = read_rule('when = "< 1", probability = 0.9')
+    observed = [plain.purpose, plain.name, plain.analysis, plain.tolerance]
+    expected = ["efficacy", None, None, None]
+    record.equal("Default purpose, name, analysis, tolerance", observed, expected, source=SPEC)
+
+
+@family.oq(8, "PLN-02")
+def test_unclear_rules(record):
+    """A rule that is empty, unclear or probably upside down is refused.
+
+    Objective: no decision rests on a guess at what was meant.
+    Input: the rules named.
+    """
+    mistakes = {
+        'when = "= 1", probability = 0.9': "not an event",
+        'when = "between 1 and 1", probability = 0.9': "empty range",
+        'when = "between 1 and 1e999", probability = 0.9': "too large",
+        'when = "< 1"': 'either "probability" or',
+        'when = "< 1", probability = 0.9, probability_below = 0.1': 'either "probability" or',
+        'when = "< 1", probability = 0.49, purpose = "futility"': "futility rule",
+    }
+    for keys, words in mistakes.items():
+        with record.refused(keys, cq.PlanError, words):
+            read_rule(keys)

@@ -37,6 +37,11 @@ def other_values(x):
     return [*rhats, *diagnostics.autocorrelation(x, 3).ravel()]
 
 
+def worked_steps(x):
+    worked = diagnostics.worked_rhat(x)
+    return [value for form in (worked.split, worked.bulk) for value in (*form.means, form.within)]
+
+
 def summarised_diagnostics(x):
     return cq.summary(x).loc[:, "rhat":].to_numpy()
 
@@ -58,6 +63,7 @@ def test_non_finite(record):
             values += [*c.every_diagnostic(x), *cq.summary(x).iloc[0], *other_values(x)]
             values += [parts.within, parts.between, parts.pooled, diagnostics.quantile(x, 0.5)]
             values += [diagnostics.worked_rhat(x).median, *diagnostics.ranks(x)[:, 1]]
+            values += worked_steps(x)
         record.close(f"{name}: every statistic", values, nan, **SPECIFIED)
     assessment = assess(x)
     record.equal("Status", assessment.status, "not assessable", **SPECIFIED)
@@ -112,11 +118,11 @@ def test_two_values_half_each(record):
 
     Objective: all draws are equally far from the centre, so what measures spread is NaN, even
     where rounding makes the distances differ. Rank R-hat is then bulk R-hat.
-    Input: 4 chains of 100 draws, 200 of 0.1 and 200 of 0.7 in random order; then with one draw
-    changed to the other value or to a third.
+    Input: 4 chains of 100 draws, 200 of 0.1 and 200 of 0.8 in random order; then with one draw
+    changed to the other value or to a third; and 3 chains of 99 with 148 and 149 of the two.
     """
     order = inputs.uniform(3, (4, 100))
-    x = np.where(order < np.median(order), 0.1, 0.7)
+    x = np.where(order < np.median(order), 0.1, 0.8)
     of_spread = [c.FOLDED, c.ESS_SD, c.MCSE_SD]
     row = diagnostics.summarise(x)
     values = [*c.observed(of_spread, x), row["rhat_folded"], row["mcse_sd"]]
@@ -125,10 +131,13 @@ def test_two_values_half_each(record):
     rank, bulk = [cq.rhat(x), row["rhat"]], c.BULK.define(x)
     record.close("Rank R-hat is bulk R-hat", rank, bulk, rel=c.TOLERANCE, source=Source.REFERENCE)
 
-    one_draw = order == order.min()
-    for value in (0.7, 0.2):
-        y = np.where(one_draw, value, x)
-        c.against_reference(record, f"One 0.1 made {value}: the three exist", of_spread, y)
+    lowest, highest = order == order.min(), order == order.max()
+    for one_draw, value in [(lowest, 0.8), (lowest, 0.2), (lowest, -1), (highest, 2)]:
+        y, what = np.where(one_draw, value, x), f"One {x[one_draw][0]} made {value}"
+        c.against_reference(record, f"{what}: the three exist", of_spread, y)
+    odd = order[:3, :99]
+    y = np.where(odd < np.median(odd), 0.1, 0.8)
+    c.against_reference(record, "An odd number: folded R-hat exists", [c.FOLDED], y)
 
 
 @family.oq(5, "DIA-05", "DIA-08")
@@ -175,6 +184,7 @@ def test_short_chains(record):
     precision = [*c.EVERY_ESS, *c.EVERY_MCSE]
     too_short = [*c.observed([*c.RHATS, *precision], x[:, :3]), *c.supplementary(x[:, :3])]
     too_short += [*summarised_diagnostics(x[:, :3]).flat, *c.every_diagnostic(x[:1, :1])]
+    too_short += worked_steps(x[:, :3])
     record.close("1 or 3 draws: every diagnostic", too_short, nan, **SPECIFIED)
     c.against_reference(record, "4 draws: R-hat", c.RHATS, x[:, :4])
     eleven = x[:, :11]
@@ -239,3 +249,58 @@ def test_rounding_of_the_fold(record):
         record.close(f"{what} rounded fold", observed, rounded, rel=1e-12, source=Source.REFERENCE)
         record.close(f"{what} exact fold", observed, exact, abs=bound, source=Source.REFERENCE)
     record.table("Effect on folded R-hat", ["Size", "Samples", "Changed", "Largest change"], rows)
+
+
+@family.oq(10, "DIA-07", "DIA-08")
+def test_summary_of_the_shortest_chains(record):
+    """The summary table and the working, at the least lengths.
+
+    Objective: they give R-hat from 4 draws a chain and ESS from 12, and a single draw has a mean,
+    a rank and no SD.
+    Input: 4 normal chains of 4 and of 12 draws; the one draw 5.
+    """
+    four, twelve = HEALTHY[:, :4], HEALTHY[:, :12]
+    observed = [diagnostics.summarise(four)["rhat"], diagnostics.worked_rhat(four).split.rhat]
+    observed.append(diagnostics.summarise(twelve)["ess_bulk"])
+    expected = [c.RANK.define(four), c.SPLIT.define(four), c.ESS_BULK.define(twelve)]
+    what = "R-hat, worked split R-hat and bulk ESS"
+    record.close(what, observed, expected, rel=c.TOLERANCE, source=Source.REFERENCE)
+    row = diagnostics.summarise([[5]])
+    observed = [row["mean"], diagnostics.ranks([[5]]).item(), row["sd"]]
+    record.close("One draw: mean, rank and SD", observed, [5, 1, nan], source=Source.CLOSED_FORM)
+
+
+@family.oq(11, "DIA-07", "DIA-08")
+def test_facts_of_nearly_constant_variables(record):
+    """Constant and nearly constant variables, side by side.
+
+    Objective: one differing draw makes a variable two-valued and not constant, and the mean and
+    quantiles of a constant are exact whatever stands beside it.
+    Input: 4 chains of 100 draws of 0.1; the same with one draw of 0, and with one of 1; 0.3; normal
+    draws; then the constants 0.1, 0.2, …, 2.9.
+    """
+    x = np.dstack([np.full((4, 100, 4), [0.1, 0.1, 0.1, 0.3]), HEALTHY[:, :100] / 3])
+    x[2, 7, 1:3] = 0, 1
+    table, exact = diagnostics.summarise(x), {"source": Source.CLOSED_FORM}
+    record.equal("Constant", table["constant"], [True, False, False, True, False], **exact)
+    record.close("Count of the rarer value", table["rarer_count"], [nan, 1, 1, nan, nan], **exact)
+    record.close("Means of the constants", table["mean"][[0, 3]], [0.1, 0.3], **exact)
+    constants = np.arange(1, 30) / 10
+    percentiles = diagnostics.quantile(np.full((2, 7, 29), constants), np.arange(101) / 100)
+    record.close("Each percentile of a constant, less itself", percentiles - constants, 0, **exact)
+
+
+@family.oq(12, "DIA-01", "DIA-09")
+def test_ranks_of_close_draws(record):
+    """Draws that differ in their last bits, far from the smallest.
+
+    Objective: ranks are exact however close the draws are.
+    Input: 2 chains of 50 draws, each 1 plus up to 19 times 2⁻⁵², but for one draw of 0.
+    """
+    x = 1 + inputs.integers(5, (2, 50), 20) * 2.0**-52
+    x[1, 9] = 0
+    below, tied = (
+        (compare(x.ravel(), x[..., None])).sum(axis=-1) for compare in (np.less, np.equal)
+    )
+    record.step("A draw's rank is the number below it, plus half of one more than the number tied.")
+    record.close("Ranks", diagnostics.ranks(x), below + (tied + 1) / 2, source=Source.CLOSED_FORM)

@@ -10,6 +10,7 @@ from math import log10
 import numpy as np
 
 import chainqual as cq
+from chainqual.diagnostics.geyer import autocorrelation_time
 
 from .. import comparison as c
 from .. import inputs, r
@@ -121,3 +122,24 @@ def test_coverage(record):
     for estimate, (error, mcse, least) in errors.items():
         coverage = np.mean(np.abs(error) <= 1.96 * mcse)
         record.between(f"Coverage of the {estimate}", coverage, least, 0.97, **TRUTH)
+
+
+@family.oq(6, "DIA-05")
+def test_ends_of_the_sum(record):
+    """Where the sum ends, and its final term.
+
+    Objective: a pair of exactly 0 ends the sum, and a negative final term is left out only if its
+    pair is negative too. Draws can't show this, as rounding decides the sign of such a pair.
+    Input: the autocorrelations at lags 0 to 5 in the table.
+    """
+    sequences = {
+        "−1 + 2 × 1.5 + 0.25": ([1, 0.5, 0.25, -0.25, 0.5, 0.5], 2.25),
+        "−1 + 2 × 1.5 − 0.25": ([1, 0.5, -0.25, 0.25, 0.5, 0.5], 1.75),
+        "−1 + 2 × 1.5": ([1, 0.5, -0.25, 0.125, 0.5, 0.5], 2),
+        "−1 + 2 × (1.5 + 1) − 0.25": ([1, 0.5, 0.5, 0.5, -0.25, 0.5], 3.75),
+        "2, as the first pair is 0": ([1, -1, 0.5, 0.5, 0.5, 0.5], 2),
+    }
+    rows = [[rho, working] for working, (rho, _) in sequences.items()]
+    record.table("Sequences", ["Autocorrelations", "τ"], rows)
+    rho, expected = zip(*sequences.values(), strict=True)
+    record.close("τ", autocorrelation_time(np.array(rho))[0], expected, source=Source.CLOSED_FORM)

@@ -102,6 +102,7 @@ def test_refusals(record):
     draws = {name: studies.healthy() for name in ("log_hr", "theta[1]", "theta[2]")}
     mistakes = {
         "exp(loghr)": 'Did you mean "log_hr"',
+        "zzz": 'plan.toml: estimand "effect": the draws have no variable "zzz". They hold log_hr,',
         "theta": "Name one element: theta[1] and theta[2]",
         "mean(log_hr)": 'no function "mean"',
         "max(log_hr)": "at least 2 arguments",
@@ -111,6 +112,10 @@ def test_refusals(record):
     for text, message in mistakes.items():
         with record.refused(text, cq.PlanError, message):
             cq.assess(draws, studies.plan(studies.estimand(text)))
+    written = {"format": 1, "study": {"protocol": "P-1"}}
+    written["estimands"] = [{"id": "effect", "expression": "zzz"}]
+    with record.refused("zzz in a plan without a file", cq.PlanError, "The plan: estimand"):
+        cq.assess(draws, cq.Plan.model_validate(written))
 
 
 @family.oq(5, "PLN-01")
@@ -118,13 +123,14 @@ def test_variables_of_different_iterations(record):
     """Draws from different iterations are never paired.
 
     Objective: an expression may use variables from one set of iterations only.
-    Input: a and b, each with 500 draws per chain, stored at different iterations.
+    Input: a and b, with 500 and 400 draws per chain, stored at different iterations.
     """
-    values = {"a": studies.healthy(1), "b": studies.healthy(2)}
+    values = {"a": studies.healthy(1), "b": studies.healthy(2, draws=400)}
     groups = tuple(VariableGroup((name,), x[..., None]) for name, x in values.items())
-    draws = Draws(groups, cq.read_draws(values).chains, "CODA")
+    draws = Draws(groups, cq.read_draws(values["a"]).chains, "CODA")
     apart = studies.plan(studies.estimand("2 * b", id="twice_b"), studies.estimand("-a"))
-    observed = [detail.quantity.values for detail in cq.assess(draws, apart).estimands]
-    record.close("Each alone", observed, [2 * values["b"], -values["a"]], source=Source.CLOSED_FORM)
+    observed = np.hstack([detail.quantity.values for detail in cq.assess(draws, apart).estimands])
+    expected = np.hstack([2 * values["b"], -values["a"]])
+    record.close("Each alone", observed, expected, source=Source.CLOSED_FORM)
     with record.refused("a - b", cq.PlanError, "a and b", "same iterations"):
         cq.assess(draws, studies.plan(studies.estimand("a - b")))

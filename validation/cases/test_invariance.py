@@ -5,6 +5,7 @@ what else is computed with them. "Every diagnostic" is each form of R-hat, ESS a
 and the supplementary diagnostics.
 """
 
+import os
 from math import nan
 
 import numpy as np
@@ -55,12 +56,17 @@ def test_scale(record):
 
     Objective: squares neither vanish nor overflow. R-hat and ESS stay as they were, and the
     summaries and MCSEs scale with the draws.
-    Input: 3 AR(0.5) chains of 201 draws, times 10⁻³⁰⁰, 10⁻²⁰ and 10³⁰⁰.
+    Input: 3 AR(0.5) chains of 201 draws, times 10⁻³⁰⁰, 10⁻²⁰ and 10³⁰⁰; then shifted so that the
+    smallest, or the largest, is 0.
     """
     for name, scale in {"10⁻³⁰⁰": 1e-300, "10⁻²⁰": 1e-20, "10³⁰⁰": 1e300}.items():
         x = DRAWS * scale
         record.close(f"{name}: values without a unit", c.unitless(x), c.unitless(DRAWS), **SAME)
         record.close(f"{name}: values with one", with_unit(x) / scale, with_unit(DRAWS), **SAME)
+    one_sided = np.dstack([DRAWS - DRAWS.min(), DRAWS - DRAWS.max()])
+    for name, scale in {"10⁻³⁰⁰": [1e-300, 1e300], "10³⁰⁰": [1e300, 1e-300]}.items():
+        what = f"Split R-hat from 0 up, times {name}, beside the reverse"
+        record.close(what, c.SPLIT.observe(one_sided * scale), c.SPLIT.observe(DRAWS), **SAME)
 
 
 @family.oq(2, "DIA-09")
@@ -103,6 +109,11 @@ def test_types_and_layouts(record):
         expected = [everything(np.array(each, dtype=float, order="C")) for each in stored]
         record.close(what, [everything(each) for each in stored], expected, **IDENTICAL)
 
+    largest = np.full((1, 1), np.finfo(np.longdouble).max)
+    with np.errstate(over="raise"):
+        read = diagnostics.as_chains(largest).tolist()
+    record.equal("The largest extended number", read, [[float(largest[0, 0])]], **IDENTICAL)
+
     single = x[..., 0].copy()
     everything(single)
     diagnostics.worked_rhat(single)
@@ -123,6 +134,8 @@ def test_variables_together(record):
     record.close("Every statistic", everything(x.reshape(4, 100, 3, 3)), alone, **SAME)
     specified = {"source": Source.SPECIFICATION}
     record.equal("Type of one R-hat", type(cq.rhat(x[..., 0])).__name__, "float", **specified)
+    types = {str(values.dtype) for values in (c.every_diagnostic(x), with_unit(x))}
+    record.equal("Type of the arrays, undefined values included", types, {"float64"}, **specified)
     shapes = [cq.rhat(x[..., :count]).shape for count in (1, 0)]
     record.equal("Shape for arrays of 1 and 0 variables", shapes, [[1], [0]], **specified)
 
@@ -165,3 +178,20 @@ def test_long_chains(record):
     values = c.observed([c.RANK, c.BULK, c.FOLDED, c.SPLIT], np.tile(half, (2, 2)))
     expected = (1 - 1 / 150_000) ** 0.5
     record.close("The four split forms", values, expected, rel=1e-14, source=Source.CLOSED_FORM)
+
+
+@family.oq(7, "DIA-09")
+def test_default_threads(record, monkeypatch):
+    """No number of threads is set.
+
+    Objective: the result is the same whether or not the system says which CPUs may be used, or
+    how many there are.
+    Input: the 3 AR(0.5) chains.
+    """
+    monkeypatch.delenv("CHAINQUAL_THREADS", raising=False)
+    values = [cq.rhat(DRAWS)]
+    monkeypatch.delattr(os, "sched_getaffinity", raising=False)
+    values.append(cq.rhat(DRAWS))
+    monkeypatch.setattr(os, "cpu_count", lambda: None)
+    values.append(cq.rhat(DRAWS))
+    record.close("R-hat", values, c.RANK.define(DRAWS), rel=c.TOLERANCE, source=Source.REFERENCE)

@@ -11,7 +11,7 @@ import numpy as np
 from chainqual import diagnostics
 
 from .. import inputs, r
-from ..comparison import Statistic, sweep
+from ..comparison import TOLERANCE, Statistic, sweep
 from ..evidence import Family, Source
 
 family = Family("PAR", position=220)
@@ -51,3 +51,17 @@ def test_known_shapes(record):
     }
     for what, (x, k) in tails.items():
         record.close(what, PARETO_K.observe(x).mean(), k, abs=0.1, source=Source.KNOWN_TRUTH)
+
+
+@family.oq(3, "SUP-03", "DIA-09")
+def test_variables_together(record):
+    """Many variables at once.
+
+    Objective: each has the k that it has alone, also when the fit is made in pieces.
+    Input: 40 copies of the stored Cauchy draws; 225 normal draws beside their signs.
+    """
+    copies = np.dstack([r.draws("Cauchy")] * 40)
+    posterior = {"rel": TOLERANCE, "source": Source.POSTERIOR}
+    record.close("Copies", PARETO_K.observe(copies), r.value("Cauchy", PARETO_K.key), **posterior)
+    x, expected = r.draws("225 draws"), [r.value("225 draws", PARETO_K.key), nan]
+    record.close("Draws, signs", PARETO_K.observe(np.dstack([x, x > 0])), expected, **posterior)

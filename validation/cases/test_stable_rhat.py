@@ -84,3 +84,16 @@ def test_known_truth(record):
     record.close("Median ESS", np.median(stable(x)[1]), 2667, rel=0.1, **truth)
     x[3] += 10
     record.at_least("R-hat with one chain apart", stable(x)[0], 1.1, **truth)
+
+
+@family.oq(4, "SUP-02")
+def test_combined_estimate_of_zero(record):
+    """A combined estimate of exactly zero.
+
+    Objective: T(b) is then used alone, so that the ESS is not infinite.
+    Input: one chain of 12 draws, four of 4, two of −5 and six of −1, with b = 6.
+    """
+    x = np.repeat([[4, 4, -5, -1, -1, -1]], 2, axis=1)
+    record.step("T(6) = 6 × 2 = 12 and T(2) = 2 × 12 = 24, so 2 × T(6) − T(2) = 0. W = 120/11.")
+    expected = [sqrt(11 / 12 + 11 / 120), 120 / 11]
+    record.close("R-hat and ESS", stable(x, batch_size=6), expected, **EXACT)

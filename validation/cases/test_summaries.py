@@ -82,12 +82,13 @@ def test_capped(record):
     """A capped ESS is marked.
 
     Objective: the table says when the bulk, tail or mean ESS has reached S·log10(S).
-    Input: the stored inputs of an even length.
+    Input: the stored inputs. S leaves out the middle draw of an odd chain.
     """
-    names = [name for name in r.names() if r.draws(name).shape[1] % 2 == 0]
+    names = [name for name in r.names() if name != "11 draws"]
     expected = []
     for name in names:
-        size = r.draws(name).size
+        chains, draws = r.draws(name).shape
+        size = 2 * chains * (draws // 2)
         values = [r.value(name, key) for key in ("ess_bulk", "ess_tail", "ess_mean")]
         expected.append(np.isclose(values, size * np.log10(size), rtol=1e-12).any())
     marked = [diagnostics.summarise(r.draws(name))["ess_capped"] for name in names]

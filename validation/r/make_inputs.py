@@ -55,6 +55,19 @@ def short_chains():
     }
 
 
+def tails():
+    """Where the length of a tail, or one draw in it, decides Pareto k."""
+    order = np.argsort(normal(29, (100,))).reshape(2, 50)
+    spread = np.sort(normal(30, (100,)))
+    return {
+        "one chain of 14": normal(31, (1, 14)),
+        "slow and odd": ar1(32, (3, 77), 0.98),
+        "level tail but for its first": np.repeat([0, 1, 2], [80, 1, 19])[order],
+        "level tail but for its last": np.append(np.minimum(spread[:-1], 0.3), 2)[order],
+        "tail that opens with a tie": np.r_[[0] * 80, 1, np.arange(1, 20) ** 2][order],
+    }
+
+
 def departures():
     """Inputs on which the package departs from posterior or coda on purpose."""
     return {
@@ -65,7 +78,7 @@ def departures():
 
 
 def main():
-    stored = families() | other_kinds() | short_chains() | departures()
+    stored = families() | other_kinds() | short_chains() | tails() | departures()
     lines = [
         ",".join([name, *(np.format_float_positional(x + 0.0, 6, trim="-") for x in chain)])
         for name, chains in stored.items()
