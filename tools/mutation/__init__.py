@@ -1,0 +1,1 @@
+"""Mutation testing: evidence that the validation cases notice a fault. See docs/mutation.md."""
