@@ -164,4 +164,4 @@ def test_parquet(tmp_path, monkeypatch):
     FRAME.assign(b=[[1, 2]] * 24).to_parquet(path)
     assert "column b: each cell holds several values" in refusal(path)
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    assert "chainqual[parquet]" in refusal(path)
+    assert "pip install pyarrow" in refusal(path)

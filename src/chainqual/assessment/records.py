@@ -18,6 +18,14 @@ FORMAT = 1
 
 _STATISTICS = (*SUMMARY_COLUMNS, "mcse_ratio", "rarer_count")
 COLUMNS = ("variable", "kind", "chains", "draws", *_STATISTICS, "status")
+SAMPLER_COLUMNS = (
+    "divergences",
+    "max_treedepth_hits",
+    "ebfmi",
+    "step_size",
+    "acceptance",
+    "tree_depth",
+)
 # Listed by what is safe, so that a statistic added later is withheld until it is named here.
 _UNITLESS = {
     *("rhat", "rhat_bulk", "rhat_folded", "rhat_split", "rhat_classic"),
@@ -101,15 +109,7 @@ def _finding(finding: Finding, kind: str) -> dict[str, Any]:
 
 
 def _chain(chain: ChainSummary) -> dict[str, Any]:
-    sampler = (
-        "divergences",
-        "max_treedepth_hits",
-        "ebfmi",
-        "step_size",
-        "acceptance",
-        "tree_depth",
-    )
-    stored = {name: getattr(chain, name) for name in sampler}
+    stored = {name: getattr(chain, name) for name in SAMPLER_COLUMNS}
     hamiltonian = any(value is not None for value in stored.values())
     return {"chain": chain.number, **asdict(chain.source), **(stored if hamiltonian else {})}
 

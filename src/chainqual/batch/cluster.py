@@ -36,7 +36,7 @@ def connect(address: str, say: Callable[[str], None]) -> Iterator[Any]:
         from distributed.comm.addressing import get_address_host_port
     except ImportError:
         raise ChainqualError(
-            '--scheduler needs Dask, which is not installed. Install "chainqual[dask]", or leave '
+            '--scheduler needs Dask, which is not installed. Install "dask[distributed]", or leave '
             "the option out to use local processes."
         ) from None
     try:

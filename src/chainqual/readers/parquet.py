@@ -12,7 +12,7 @@ def read_parquet(source: Source) -> Draws:
         from pyarrow.parquet import ParquetFile
     except ImportError:
         raise source.error(
-            'reading Parquet needs pyarrow. Install it with: pip install "chainqual[parquet]"'
+            "reading Parquet needs the parquet extra. Install it with: pip install pyarrow"
         ) from None
     with source.parsed_as("Parquet"):
         file = ParquetFile(io.BytesIO(source.content), page_checksum_verification=True)

@@ -6,17 +6,10 @@ from chainqual.assessment import Assessment, Criterion, Finding
 from chainqual.assessment.blind_spots import EVIDENCE_LIMIT
 from chainqual.assessment.deviations import Setting
 from chainqual.assessment.findings import worst
+from chainqual.assessment.records import SAMPLER_COLUMNS
 from chainqual.report.appendix.figures import energy_plot
 from chainqual.report.publishing import Plot
 
-_SAMPLER_COLUMNS = (
-    "divergences",
-    "max_treedepth_hits",
-    "ebfmi",
-    "step_size",
-    "acceptance",
-    "tree_depth",
-)
 _ASSUMED = (Criterion.CHAINS, Criterion.DUPLICATE_CHAINS, Criterion.LEFTOVER_WARMUP)
 
 
@@ -45,7 +38,7 @@ def run_section(result: Assessment) -> RunSection:
             f.criterion in _ASSUMED and (f.failed or f.criterion is Criterion.CHAINS)
             for f in findings
         ),
-        sampler_columns=[c for c in _SAMPLER_COLUMNS if getattr(result.chains[0], c) is not None],
+        sampler_columns=[c for c in SAMPLER_COLUMNS if getattr(result.chains[0], c) is not None],
         ebfmi={f.subject: f for f in findings if f.criterion is Criterion.EBFMI},
         energy=energy_plot(result.draws.sampler.energy),
     )
