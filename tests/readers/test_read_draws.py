@@ -16,6 +16,7 @@ from chainqual import DrawsError
 from chainqual.readers import read_draws
 from validation import sampler_files as files
 from validation.sampler_files import lines, long_rows, wide_rows, write
+from validation.studies import healthy, write_table
 
 from .support import ROWS, X, assert_reads, refusal
 
@@ -128,3 +129,28 @@ def test_warmup_drops_rows_of_statistics_too():
     assert "leaves no draws" in refusal(source, warmup=12)
     for rows in (-1, 1.5, True):
         assert "whole number" in refusal(source, warmup=rows)
+
+
+@pytest.mark.parametrize("flag", ["diverging", "Divergent", "n_divergent"])
+@pytest.mark.parametrize("through_file", [False, True])
+def test_divergences_count_without_stans_underscores(tmp_path, flag, through_file):
+    energy, diverged = healthy(), np.zeros_like(healthy())
+    diverged[1, 7] = 1
+    source = {"a": energy + 1, flag: diverged, "energy": energy}
+    draws = read_draws(write_table(tmp_path / "d.csv", source) if through_file else source)
+    assert draws.names == ("a",)
+    assert_array_equal(draws.sampler.divergent, diverged)
+    assert_array_equal(draws.sampler.energy, energy)
+    assert draws.notes == (f"Columns not assessed: {flag} and energy.",)
+
+
+def test_a_parameter_may_have_the_name_of_a_samplers_column():
+    x = healthy()
+    assert read_draws({"energy": x, "divergent": x}).names == ("energy", "divergent")
+    beside_stans = read_draws({"divergent": x > 0, "depth": x, "divergent__": x > 3})
+    assert beside_stans.names == ("divergent", "depth")
+
+
+def test_a_path_that_the_system_rejects_is_refused():
+    with pytest.raises(DrawsError, match="Check the path"):
+        read_draws("a" * 300)

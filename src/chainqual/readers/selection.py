@@ -1,5 +1,6 @@
 """Which files make up the fit: those given, or those in a folder that hold its draws."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -45,7 +46,8 @@ class _Claim(IntEnum):
 def select(paths: Sequence[Path]) -> Selection:
     if not paths:
         raise DrawsError("No draws were given. Give the sampler's files, or their folder.")
-    folders = [path for path in paths if path.is_dir()]
+    # Path.is_dir raises if the path is too long or may not be entered; reading it says why.
+    folders = list(filter(os.path.isdir, paths))
     if folders and len(paths) > 1:
         raise DrawsError(
             f"{folders[0]}: a folder holds one whole fit, so it must be given alone. "

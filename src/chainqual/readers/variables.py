@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +48,9 @@ def fit_from_groups(
     source: Source, format: str, groups: Sequence[VariableGroup], labels: Sequence[str] = ()
 ) -> Draws:
     """A fit whose every row is a draw. Chains without `labels` are numbered from 1."""
+    bare = _bare_statistics(groups)
+    if bare:
+        groups = [_marked_as_samplers(group, bare) for group in groups]
     names = [name for group in groups for name in group.names]
     _check_names(source, names)
     kept = tuple(_variables_of(group) for group in groups if any(map(_is_variable, group.names)))
@@ -71,7 +75,7 @@ def fit_from_groups(
         chains=tuple(Chain(label, rows, 0, rows) for label in labels),
         format=format,
         sampler=sampler_statistics(source, statistics),
-        notes=set_aside("Columns", [name for name in names if _is_unfamiliar(name)]),
+        notes=set_aside("Columns", [*bare, *filter(_is_unfamiliar, names)]),
     )
 
 
@@ -118,6 +122,30 @@ def take_columns(values: NDArray[np.float64], columns: Sequence[int]) -> NDArray
     if columns and list(columns) == list(range(columns[0], columns[-1] + 1)):
         return values[..., columns[0] : columns[-1] + 1]
     return values.take(np.array(columns, dtype=np.intp), axis=-1)
+
+
+def _bare_statistics(groups: Sequence[VariableGroup]) -> list[str]:
+    """The sampler's columns, if a flag of divergences shows that they lack Stan's underscores.
+
+    Read as a parameter, that flag would pass. Without it, `energy` or `depth` may well be one.
+    """
+    if any(name.lower() == "divergent__" for group in groups for name in group.names):
+        return []
+    found = {
+        name: group.values[:, :, column]
+        for group in groups
+        for column, name in enumerate(group.names)
+        if name.lower() in STATISTICS
+    }
+    flagged = any(
+        STATISTICS[name.lower()] == "divergent" and np.isin(values, (0, 1)).all()
+        for name, values in found.items()
+    )
+    return list(found) if flagged else []
+
+
+def _marked_as_samplers(group: VariableGroup, bare: Sequence[str]) -> VariableGroup:
+    return replace(group, names=tuple(f"{n}__" if n in bare else n for n in group.names))
 
 
 def _is_variable(name: str) -> bool:
