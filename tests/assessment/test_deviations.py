@@ -44,3 +44,28 @@ def test_a_reason_for_an_unknown_setting_is_refused(draws):
 def test_a_signed_fingerprint_needs_its_plan(draws):
     with pytest.raises(cq.PlanError, match="no plan is given"):
         cq.assess(draws, None, run("plan_fingerprint = 'abc'"))
+
+
+@pytest.mark.parametrize(
+    ("declared", "warmup", "agrees"),
+    [
+        ("iterations = 1000\nthin = 1", None, True),
+        ("iterations = 999\nthin = 1", None, True),
+        ("iterations = 3001\nthin = 3", None, True),
+        ("iterations = 5000", None, True),
+        ("iterations = 500\nthin = 1", 500, True),
+        ("iterations = 1000\nthin = 1", 100, True),
+        ("iterations = 5000\nthin = 1", None, False),
+        ("iterations = 1000\nthin = 2", None, False),
+        ("iterations = 500", None, False),
+        ("iterations = 500", 100, False),
+    ],
+)
+def test_declared_iterations_must_explain_the_rows(declared, warmup, agrees):
+    fit, record = cq.read_draws(healthy(draws=1000), warmup=warmup), run("[sampling]", declared)
+    if agrees:
+        settings = {s.name: s for s in cq.assess(fit, None, record).settings}
+        assert settings["iterations"].origin == "declared"
+    else:
+        with pytest.raises(cq.PlanError, match='"iterations" is declared as'):
+            cq.assess(fit, None, record)

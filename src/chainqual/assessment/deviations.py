@@ -58,6 +58,7 @@ def compare_settings(draws: Draws, plan: Plan, run: RunRecord) -> tuple[Setting,
     names = list(dict.fromkeys([*SETTING_LABELS, *planned, *declared, *read]))
     _check_record(run, names, declared, read)
     actual = declared | read
+    _check_length(run, draws, actual.get("thin"))
     planned |= _draws_implied(plan.sampling, planned, actual)
     return tuple(
         Setting(
@@ -112,6 +113,23 @@ def _check_record(
                 f'"{name}" is declared as {declared[name]}, but the draws show {read[name]}. '
                 "Correct it or leave it out, and check that these are the right draws."
             )
+
+
+def _check_length(run: RunRecord, draws: Draws, thin: Value | None) -> None:
+    """Rows that the declared iterations can't explain mean leftover warm-up, or a part missing."""
+    iterations, chain = run.sampling.iterations, draws.chains[0]
+    if not iterations or draws.settings.iterations or len(draws.groups) > 1:
+        return
+    most, least = kept_per_chain(iterations, thin) if isinstance(thin, int) else (iterations, 0)
+    # A sampler may store its starting point too, and --warmup may drop more than the warm-up.
+    stored = (chain.draws, chain.rows_read) if draws.warmup_option else (chain.draws,)
+    if not any(least <= rows <= most + 1 for rows in stored):
+        thinned = f" thinned by {thin}" if isinstance(thin, int) and thin > 1 else ""
+        raise run.refusal(
+            f'"iterations" is declared as {iterations:,}{thinned}, but each chain has '
+            f"{chain.draws:,} draws. Correct it, or check that these are the right draws and that "
+            "their warm-up is left out (--warmup)."
+        )
 
 
 def _draws_implied(
