@@ -1,7 +1,11 @@
 import csv
+import errno
 import io
 import json
 import math
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -93,7 +97,13 @@ def test_names_stay_text(tmp_path):
 
 @pytest.mark.parametrize(
     ("fault", "message"),
-    [(KeyboardInterrupt, "Interrupted"), (MemoryError, "out of memory"), (KeyError, "a fault in")],
+    [
+        (KeyboardInterrupt, "Interrupted"),
+        (MemoryError, "out of memory"),
+        (OSError(errno.ENOSPC, "No space left"), "the disk is full"),
+        (BrokenPipeError, ""),
+        (KeyError, "a fault in"),
+    ],
 )
 def test_a_crash_is_never_taken_for_not_met(monkeypatch, fault, message):
     def crash(*arguments):
@@ -103,6 +113,16 @@ def test_a_crash_is_never_taken_for_not_met(monkeypatch, fault, message):
     result = command("check", DEMO)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe as EINVAL")
+def test_a_closed_pipe_is_never_taken_for_not_met():
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as pipe:
+        arguments = [sys.executable, "-m", "chainqual", "check", *DEMO.glob("*.csv")]
+        finished = subprocess.run(arguments, stdout=pipe, stderr=subprocess.PIPE, check=False)
+    assert (finished.returncode, finished.stderr) == (2, b"")
 
 
 def test_help_lists_the_commands_in_the_order_of_a_study():

@@ -3,8 +3,11 @@
 Each command imports the libraries that it needs when it runs, so that `--help` answers at once.
 """
 
+import errno
 import gc
+import sys
 import traceback
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -31,17 +34,22 @@ class _Commands(click.Group):
         # Python and click would exit with 1, which a script would take for "not met".
         try:
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+        except (click.ClickException, click.exceptions.Exit):
             raise
+        except BrokenPipeError:
+            pass  # the reader, such as `head`, has had enough
         except ChainqualError as error:
             say(f"Error: {error}")
         except KeyboardInterrupt:
             say("Interrupted.")
         except MemoryError:
             say("Error: out of memory. Thin the draws, or store fewer variables.")
-        except Exception:
-            traceback.print_exc()
-            say("Error: this is a fault in chainqual, not in your input. Please report it.")
+        except Exception as error:
+            if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+                say("Error: the disk is full. Free some space, or send the output elsewhere.")
+            else:
+                traceback.print_exc()
+                say("Error: this is a fault in chainqual, not in your input. Please report it.")
         ctx.exit(COULD_NOT_RUN)
 
 
@@ -69,3 +77,5 @@ def run() -> None:
         main(prog_name="chainqual")
     finally:
         gc.freeze()
+        with suppress(OSError):  # or Python would retry a failed write at exit, and complain
+            sys.stdout.close()
