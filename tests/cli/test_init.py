@@ -49,3 +49,12 @@ def test_an_existing_plan_is_replaced_only_on_request(plan):
     plan.write_text("mine")
     assert (command("init", "-o", plan).exit_code, plan.read_text()) == (2, "mine")
     assert command("init", "-o", plan, "--overwrite").exit_code == 0
+
+
+@pytest.mark.parametrize("output", [".", "..", "", "study", "study/.."])
+def test_the_output_must_name_a_file(tmp_path, monkeypatch, output):
+    (tmp_path / "study").mkdir()
+    monkeypatch.chdir(tmp_path)
+    result = command("init", "-o", output)
+    assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
+    assert "such as plan.toml" in result.stderr

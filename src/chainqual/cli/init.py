@@ -1,11 +1,13 @@
 """`chainqual init`."""
 
+import os
 from pathlib import Path
 
 import click
 
 from chainqual.cli import options
 from chainqual.cli.terminal import say
+from chainqual.errors import OutputError
 
 
 @click.command(short_help="Write a commented starter plan.")
@@ -30,9 +32,11 @@ def init(
     If DRAWS are given, the plan is filled in from them and marked as not pre-specified.
     """
     from chainqual import read_draws
-    from chainqual.report.output import write_outputs
+    from chainqual.report.output import is_plain_name, write_outputs
     from chainqual.report.starter import starter_plan
 
+    if not is_plain_name(output.name) or os.path.isdir(output):  # noqa: PTH112 (never raises)
+        raise OutputError(f"{output}: this is not a file's name. Give one, such as plan.toml.")
     fit = read_draws(draws, warmup=warmup, same_data=same_data) if draws else None
     write_outputs(
         output.parent,
