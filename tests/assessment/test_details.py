@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import chainqual as cq
 from chainqual.report.appendix import appendix_document
@@ -17,3 +18,11 @@ def test_a_blinded_plot_does_not_show_how_many_draws_tie():
 def test_nor_does_a_blinded_worked_calculation():
     result = cq.assess({"a": np.maximum(healthy(), 1)}, blinded=True)
     assert "W 1.00000 1.00000 B" in appendix_document(result).text
+
+
+@pytest.mark.parametrize(("chains", "compared"), [(1, "halves of the chain"), (4, "chains")])
+def test_a_disagreement_names_what_was_compared(chains, compared):
+    drifting = healthy()[:chains] + np.linspace(0, 3, healthy().shape[1])
+    problems = cq.assess({"a": drifting}).problems
+    assert problems[0].headline == f"The {compared} disagree about a."
+    assert not any(problem.detail.startswith(problem.headline[:-1]) for problem in problems)

@@ -12,8 +12,8 @@ from chainqual.formatting import count, exact, listing
 _MOST_NAMED = 3
 _GLOSSES = {"lp__": "the log density (lp__)"}
 _HEADLINES = {
-    Criterion.CHAINS: "There is only one chain.",
-    Criterion.QUANTITIES: "Nothing was assessed.",
+    Criterion.CHAINS: "One chain is not enough.",
+    Criterion.QUANTITIES: "There is nothing to judge.",
     Criterion.DIVERGENCES: "Divergences could not be checked.",
     Criterion.EBFMI: "E-BFMI could not be checked.",
     Criterion.DUPLICATE_CHAINS: "The chains are not independent.",
@@ -36,11 +36,13 @@ def describe_problems(
     failed = [finding for verdict in verdicts for finding in verdict.findings if finding.failed]
     not_met = [finding for finding in (*failed, *of_run) if finding.status is Status.NOT_MET]
 
+    one_chain = any(verdict.quantity.chains == 1 for verdict in verdicts)
+
     def worst_first(*criteria: Criterion) -> list[Finding]:
         return sorted((f for f in not_met if f.criterion in criteria), key=shortfall, reverse=True)
 
     problems = [
-        *_disagreement(worst_first(Criterion.RHAT)),
+        *_disagreement(worst_first(Criterion.RHAT), one_chain),
         *_divergences(worst_first(Criterion.DIVERGENCES), total_draws),
         *_energy(worst_first(Criterion.EBFMI)),
         *_of_the_run(of_run),
@@ -62,13 +64,15 @@ def _value_and_limit(finding: Finding) -> tuple[str, str]:
     return value.replace("Inf", "infinity"), exact(finding.limit or 0)
 
 
-def _disagreement(findings: Sequence[Finding]) -> Iterator[Problem]:
+def _disagreement(findings: Sequence[Finding], one_chain: bool) -> Iterator[Problem]:
+    compared = "halves of the chain" if one_chain else "chains"
+    each = "Each half samples" if one_chain else "Each chain is a separate simulation of"
     if clear := [finding for finding in findings if not finding.marginal]:
         value, limit = _value_and_limit(clear[0])
         yield Problem(
             Status.NOT_MET,
-            f"The chains disagree about {_subjects(clear)}.",
-            "Each chain is a separate simulation of the same model, so all should give the same "
+            f"The {compared} disagree about {_subjects(clear)}.",
+            f"{each} the same model, so {'both' if one_chain else 'all'} should give the same "
             f"answer throughout. R-hat, which is 1 when they do, reaches {value} for "
             f"{clear[0].subject}; the limit is {limit}.",
         )
@@ -77,8 +81,8 @@ def _disagreement(findings: Sequence[Finding]) -> Iterator[Problem]:
         yield Problem(
             Status.NOT_MET,
             f"R-hat is marginally too high for {_subjects(findings)}.",
-            f"It is 1 when the chains agree, and reaches {value}; the limit is {limit}. Chance can "
-            "explain so small an excess in a run of this length, but the criterion is not met.",
+            f"It is 1 when the {compared} agree, and reaches {value}; the limit is {limit}. Chance "
+            "can explain so small an excess in a run of this length, but the criterion is not met.",
         )
 
 
