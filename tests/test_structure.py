@@ -78,3 +78,9 @@ def test_heavy_libraries_load_only_when_needed(code, absent):
 def test_every_public_name_loads():
     assert all(getattr(cq, name) for name in dir(cq))
     assert not hasattr(cq, "no_such_name")
+
+
+def test_arguments_of_the_wrong_kind_are_the_packages_own_errors(tmp_path):
+    for call in (cq.read_plan, cq.read_run, lambda wrong: cq.write_appendix(wrong, tmp_path)):
+        with pytest.raises(cq.ChainqualError):
+            call({"format": 1})

@@ -17,7 +17,7 @@ def directions(chain):
     return [(after > before) - (after < before) for before, after in pairwise(chain)]
 
 
-def best_offset(originals, copies):
+def best_offset(originals, copies, least=-math.inf):
     """The offset at which the directions agree most, summed over the variables given."""
     agreement = Counter()
     for original, copy in zip(originals, copies, strict=True):
@@ -25,13 +25,13 @@ def best_offset(originals, copies):
         for s, one in enumerate(directions(original)):
             for t, other in enumerate(later):
                 agreement[t - s] += one * other
-    return max(agreement, key=agreement.get)
+    return max((offset for offset in sorted(agreement) if offset >= least), key=agreement.get)
 
 
 def duplicates(chains, alignments):
     """Surprise, first draw, last draw, original chain and offset."""
     m, n = len(chains), len(chains[0])
-    looks = math.log(m * (m - 1) / 2 * n * n)
+    looks = math.log(m * (m + 1) / 2 * n * n)
     found = {}
     for original, copy, offset in alignments:
         one, other = directions(chains[original]), directions(chains[copy])

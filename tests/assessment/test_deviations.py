@@ -69,3 +69,9 @@ def test_declared_iterations_must_explain_the_rows(declared, warmup, agrees):
     else:
         with pytest.raises(cq.PlanError, match='"iterations" is declared as'):
             cq.assess(fit, None, record)
+
+
+@pytest.mark.parametrize(("seeds", "noted"), [([1, 1, 2, 3], True), ([1, 2, 3, 4], False)])
+def test_a_repeated_seed_in_the_run_record_is_noted(seeds, noted):
+    result = cq.assess({"a": healthy()}, None, run(f"sampling.seeds = {seeds}"))
+    assert any("same seed" in note.text for note in result.notes) == noted

@@ -83,7 +83,7 @@ def test_a_worker_without_the_files_is_refused(tmp_path):
 
 def test_without_dask(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(ChainqualError, match=r"chainqual\[dask\]"), connect("", print):
+    with pytest.raises(ChainqualError, match=r"dask\[distributed\]"), connect("", print):
         pass
 
 

@@ -54,7 +54,8 @@ def test_copies_are_named(record):
 
     Objective: the finding names both chains, the draws and any offset.
     Input: 4 chains × 1,000 normal draws, with chain 4 a copy of chain 1; with chain 3 a rounded
-    copy of chain 2, 5 draws behind; with chain 2 one draw ahead of chain 1; six equal chains.
+    copy of chain 2, 5 draws behind; with chain 2 one draw ahead of chain 1; six equal chains;
+    one chain appended to itself.
     """
     whole = findings(faulty.duplicated(1, SIZE))[COPY]
     record.contains(
@@ -71,6 +72,10 @@ def test_copies_are_named(record):
 
     six = findings(faulty.duplicated(3, (6, 100, 1), chains=faulty.ALL))[COPY]
     record.contains("Six", six.reason, "4 repeats chain 1", "2 more such cases", source=TRUTH)
+
+    twice = findings(faulty.appended_to_itself(4, (1, 1000, 1)))[COPY]
+    words = "Chain 1 repeats its own draws 1 to 500 in draws 501 to 1,000."
+    record.contains("Appended to itself", twice.reason, words, source=TRUTH)
 
 
 @family.oq(2, "CRI-05", "CRI-06")
@@ -257,9 +262,9 @@ def test_checks_that_cannot_apply(record):
     }
     expected = {19: 0, 20: 2, 29: 2, 30: 3, 49: 3, 50: 4}
     record.equal("Checks that apply, by draws", applies, expected, source=SPECIFIED)
-    expected = ["not applicable", "met", "met", "not applicable"]
+    expected = ["met", "met", "met", "not applicable"]
     record.equal("One chain", statuses(x[:1]), expected, source=SPECIFIED)
-    record.contains("Its reason", findings(x[:1])[COPY].reason, "only one", source=SPECIFIED)
+    record.contains("Its reason", findings(x[:1])[SHAPE].reason, "only one", source=SPECIFIED)
     constant = findings(np.ones((2, 50)))[SHAPE]
     expected = ("run", SHAPE, "not applicable", None, None)
     record.equal("Constant", astuple(constant)[:5], expected, source=SPECIFIED)

@@ -71,13 +71,13 @@ def test_copy_in_closed_form(record):
     equally often; the same cut to 25 and to 24 draws; and a steady fall and a zigzag.
     """
     record.step("Of 35 moves, 32 follow three others, and each has frequency 1/2 after them.")
-    record.step("One pair of chains could share a stretch from any of 36 × 36 pairs of draws.")
-    record.step("Surprise = 32·ln 2 − ln 1296 = 15.01.")
+    record.step("The pair, or either chain with itself, could match from 36 × 36 pairs of draws.")
+    record.step("Surprise = 32·ln 2 − ln(3 × 1296) = 13.92.")
 
     def of_copy(chain):
         return examined(duplicates, np.array([chain, chain]), alignments=[(0, 1, 0)])[0, 1]
 
-    expected = [32 * math.log(2) - math.log(1296), 1, 36, 0, 0]
+    expected = [32 * math.log(2) - math.log(3 * 1296), 1, 36, 0, 0]
     record.close("Surprise and place", of_copy(walk(35)), expected, rel=1e-12, source=CLOSED)
     record.at_least("24 moves", of_copy(walk(24))[0], 1, source=Source.SPECIFICATION)
     record.equal("23 moves", of_copy(walk(23))[0], 0, source=Source.SPECIFICATION)
@@ -119,8 +119,8 @@ def test_offsets(record):
     """The offset at which chains are compared.
 
     Objective: each pair of chains is compared as it stands and at the offset where the directions
-    of the probes agree best; the probes are the 16 variables that move most, or fewer in long
-    chains.
+    of the probes agree best, and each chain with itself at its best offset of 24 or more; the
+    probes are the 16 variables that move most, or fewer in long chains.
     Input: 3 chains × 67 draws, two of them offset copies; a copy in the 16th or the 17th liveliest
     of 400 variables; a copy in the second or third of three variables of 2 chains × 40,000 draws.
     """
@@ -132,7 +132,8 @@ def test_offsets(record):
         for one, other in [(0, 1), (0, 2), (1, 2)]
         for offset in sorted({0, reference.best_offset(by_chain[one], by_chain[other])})
     ]
-    record.equal("Alignments", duplicates.alignments(x), expected, source=Source.REFERENCE)
+    expected += [(at, at, reference.best_offset(own, own, 24)) for at, own in enumerate(by_chain)]
+    record.equal("Alignments", duplicates.alignments(x), sorted(expected), source=Source.REFERENCE)
 
     def found(size, variable, still=0):
         x = inputs.normal(6, size)

@@ -287,3 +287,42 @@ def test_blind_spot_checks_decide(record):
     result = cq.assess({"a": x}, plan("[criteria]\nduplicate_chains = false"))
     observed = result.status, finding(result, "duplicate_chains").status
     record.equal("Switched off: run, check", observed, ["met", "not applicable"], source=SPEC)
+
+
+@family.oq(20, "CRI-04")
+def test_signs_of_hamiltonian_sampling(record):
+    """Stan's draws can't pass by leaving their divergences behind.
+
+    Objective: where no algorithm is named, Hamiltonian settings or software call for the record.
+    Input: healthy draws without sampler statistics, under several plans and run records.
+    """
+    plain, with_density = {"a": healthy()}, {"a": healthy(), "lp__": healthy(2)}
+    stan, missing, other = 'software = "RStan"', "not assessable", "not applicable"
+    tuning = ("adapt_delta", "target_accept", "max_depth", "max_treedepth")
+    runs = {
+        "A tuning setting planned": (
+            [(plain, f"settings.{key} = 1", "") for key in tuning],
+            missing,
+        ),
+        "Declared": ([(plain, "", "settings.adapt_delta = 1"), (plain, "", stan)], missing),
+        "Declared by name": (
+            [(plain, "", f'software = "{s}"') for s in ("brms", "NumPyro")],
+            missing,
+        ),
+        "Stan planned, and lp__": ([(with_density, stan, "")], missing),
+        "Stan planned, or lp__": ([(plain, stan, ""), (with_density, "", "")], other),
+        "JAGS declared": ([(with_density, stan, 'software = "JAGS"')], other),
+        "Gibbs declared": (
+            [(with_density, f'{stan}\nalgorithm = "HMC"', 'algorithm = "Gibbs"')],
+            other,
+        ),
+    }
+    for name, (variants, expected) in runs.items():
+        results = [
+            cq.assess(draws, plan("[sampling]", planned), studies.run("[sampling]", declared))
+            for draws, planned, declared in variants
+        ]
+        observed = {str(finding(result, "divergences").status) for result in results}
+        record.equal(name, observed, {expected}, source=SPEC)
+    note = studies.note(cq.assess(with_density), "sampler")
+    record.contains("Note for lp__ alone", note, "were not checked", source=SPEC)

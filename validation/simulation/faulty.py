@@ -44,6 +44,13 @@ def duplicated(seed, shape, chains=LAST, base=inputs.normal):
     return x
 
 
+def appended_to_itself(seed, shape):
+    x = inputs.normal(seed, shape)
+    half = shape[1] // 2
+    x[:, -half:] = x[:, :half]
+    return x
+
+
 def partly_duplicated(seed, shape):
     """The last third of the last chain is the first third of the first, to two decimals."""
     x = inputs.normal(seed, shape)
@@ -100,6 +107,7 @@ FAULTY = {
     "One chain duplicated": duplicated,
     "All chains duplicated": partial(duplicated, chains=ALL),
     "One chain duplicated, Metropolis": partial(duplicated, base=healthy.random_walk),
+    "The run appended to itself": appended_to_itself,
     "A third of a chain duplicated, offset and rounded": partly_duplicated,
     "Warm-up: 10 draws from 30 SD": warm_up,
     "Warm-up in one chain": partial(warm_up, chains=LAST),

@@ -79,7 +79,7 @@ def _for_run(finding: Finding, settings: Settings) -> Iterator[str]:
         case Criterion.EBFMI:
             yield "To raise E-BFMI, reparameterise, or give weakly identified scales firmer priors."
         case Criterion.DUPLICATE_CHAINS:
-            yield "Rerun with a distinct seed (or chain id) for each chain."
+            yield "Rerun with a distinct seed (or chain id) for each chain; repeat no draws."
         case Criterion.LEFTOVER_WARMUP:
             last = max((stretch.last for stretch in finding.stretches), default=1)
             yield f"Drop more warm-up: well over {count(last, 'more draw')} from each chain."

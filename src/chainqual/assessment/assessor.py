@@ -86,7 +86,7 @@ def _assess(draws: Draws, plan: Plan, run: RunRecord, blinded: bool) -> Assessme
     ]
 
     chains = summarise_chains(draws)
-    hamiltonian = is_hamiltonian(draws, run.sampling.algorithm, plan.sampling.algorithm)
+    hamiltonian = is_hamiltonian(draws, run.sampling, plan.sampling)
     of_run = (
         *criteria.judge_coverage([*(detail.verdict for detail in estimand_details), *verdicts]),
         *criteria.judge_chain_count(len(chains), plan.sampling.chains),

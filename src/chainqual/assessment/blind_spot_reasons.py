@@ -14,7 +14,7 @@ Fault = Mapping[str, int]  # one chain's columns, as its check names them
 _MOST_NAMED = 3
 
 MET = {
-    Criterion.DUPLICATE_CHAINS: "No chain was found to repeat another.",
+    Criterion.DUPLICATE_CHAINS: "No chain was found to repeat another or itself.",
     Criterion.LEFTOVER_WARMUP: "No chain was found to start unusually far from its later draws.",
     Criterion.STUCK_CHAIN: "No chain was found to stay at one value for unusually long.",
     Criterion.CHAIN_SHAPE: "No chain was found to spread its draws unlike the others.",
@@ -78,6 +78,9 @@ def _draws(first: int, last: int) -> str:
 
 def _copy(chain: int, fault: Fault) -> str:
     first, last, offset = fault["first"], fault["last"], fault["offset"]
+    if fault["original"] + 1 == chain:
+        earlier = _draws(first - offset, last - offset)
+        return f"chain {chain} repeats its own {earlier} in {_draws(first, last)}"
     text = f"chain {chain} repeats chain {fault['original'] + 1} in {_draws(first, last)}"
     if offset:
         text += f", {count(abs(offset), 'draw')} {'behind' if offset > 0 else 'ahead of'} it"

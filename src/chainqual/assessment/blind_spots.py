@@ -24,7 +24,7 @@ MOST_VARIABLES = 20  # named in a finding
 
 # The fewest chains, and draws in each, with which a check could find anything.
 _NEEDS = {
-    Criterion.DUPLICATE_CHAINS: (2, 30),
+    Criterion.DUPLICATE_CHAINS: (1, 30),
     Criterion.LEFTOVER_WARMUP: (1, 20),
     Criterion.STUCK_CHAIN: (1, 20),
     Criterion.CHAIN_SHAPE: (2, 50),

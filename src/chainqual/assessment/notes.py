@@ -8,9 +8,10 @@ from enum import StrEnum
 from chainqual.assessment import reasons
 from chainqual.assessment.criteria import Verdict
 from chainqual.assessment.details import Detail
-from chainqual.assessment.deviations import Agreement, Setting
-from chainqual.assessment.findings import Criterion
-from chainqual.assessment.sampler import ChainSummary
+from chainqual.assessment.deviations import Agreement, Origin, Setting
+from chainqual.assessment.findings import Criterion, Finding
+from chainqual.assessment.sampler import STAN_DENSITY, ChainSummary
+from chainqual.draws import Draws
 from chainqual.formatting import count, exact, listing
 from chainqual.plan import LimitChange
 
@@ -21,6 +22,7 @@ class Topic(StrEnum):
     DEVIATION = "deviation"
     SCOPE = "scope"
     HEAVY_TAIL = "heavy tail"
+    SAMPLER = "sampler"
     TREE_DEPTH = "tree depth"
     CAPPED_ESS = "capped ESS"
     TWO_VALUED = "two-valued"
@@ -89,6 +91,23 @@ def on_decisions(details: Sequence[Detail]) -> Iterator[Note]:
             if decision.at_threshold or (switched_off and not decision.resolved):
                 text = reasons.for_decision(detail.quantity, decision, decision.status)
                 yield Note(Topic.DECISION, text)
+
+
+def on_sampler(
+    draws: Draws, of_run: Sequence[Finding], settings: Sequence[Setting]
+) -> Iterator[Note]:
+    """Hints that no criterion can act on."""
+    if STAN_DENSITY in draws and any(f.reason == reasons.NOT_HAMILTONIAN for f in of_run):
+        yield Note(
+            Topic.SAMPLER,
+            "Divergences and E-BFMI were not checked. If these draws are Stan's, as "
+            f"{STAN_DENSITY} suggests, export them with the sampler's statistics.",
+        )
+    for setting in settings:
+        seeds = setting.actual if setting.name == "seeds" else None
+        declared = setting.origin is Origin.DECLARED
+        if declared and isinstance(seeds, tuple) and len(set(seeds)) < len(seeds):
+            yield Note(Topic.SAMPLER, "The run record gives two chains the same seed.")
 
 
 def on_tree_depth(chains: Sequence[ChainSummary]) -> Iterator[Note]:

@@ -16,7 +16,7 @@ _HEADLINES = {
     Criterion.QUANTITIES: "There is nothing to judge.",
     Criterion.DIVERGENCES: "Divergences could not be checked.",
     Criterion.EBFMI: "E-BFMI could not be checked.",
-    Criterion.DUPLICATE_CHAINS: "The chains are not independent.",
+    Criterion.DUPLICATE_CHAINS: "Draws are duplicated, so the chains are not independent.",
     Criterion.LEFTOVER_WARMUP: "Warm-up appears to have been left in.",
     Criterion.STUCK_CHAIN: "The sampler got stuck.",
     Criterion.CHAIN_SHAPE: "The chains did not all cover the same values.",

@@ -27,9 +27,7 @@ _DECIMALS = {Criterion.RHAT: 3, Criterion.MCSE: 3, Criterion.EBFMI: 2}
 
 SWITCHED_OFF = "The plan switches this criterion off."
 DECLARED_CONSTANT = "Constant, as the plan declares."
-NOT_HAMILTONIAN = (
-    "The input holds no statistics of Hamiltonian Monte Carlo, and nothing says that it was used."
-)
+NOT_HAMILTONIAN = "The input holds no Hamiltonian statistics, and no such sampler is stated."
 NOTHING_JUDGED = (
     "No quantity was assessed: each is excluded, declared constant or withheld, or has its "
     "criteria switched off."

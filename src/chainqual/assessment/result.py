@@ -109,6 +109,7 @@ class Assessment:
             *notes.on_settings(self.settings),
             *self.scope_notes,
             *notes.on_tails(self.details),
+            *notes.on_sampler(self.draws, self.run_findings, self.settings),
             *notes.on_tree_depth(self.chains),
             *notes.on_statistics(self.verdicts),
         )

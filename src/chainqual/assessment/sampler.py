@@ -9,8 +9,12 @@ from numpy.typing import NDArray
 
 from chainqual.diagnostics import ebfmi
 from chainqual.draws import Chain, Draws
+from chainqual.plan.sampling import Sampling
 
 _HAMILTONIAN = re.compile(r"\b(nuts|hmc|hamiltonian|no-u-turn)\b", re.IGNORECASE)
+_STAN = re.compile(r"stan|brms|numpyro", re.IGNORECASE)
+_TUNING = {"adapt_delta", "target_accept", "max_depth", "max_treedepth"}
+STAN_DENSITY = "lp__"
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,14 @@ def summarise_chains(draws: Draws) -> tuple[ChainSummary, ...]:
     return tuple(ChainSummary(number, *row) for number, row in enumerate(columns, 1))
 
 
-def is_hamiltonian(draws: Draws, declared: str | None, planned: str | None) -> bool:
+def is_hamiltonian(draws: Draws, declared: Sampling, planned: Sampling) -> bool:
     """Whether divergences and E-BFMI apply. Exporting draws without them must not excuse a run."""
     stored = (draws.sampler.divergent, draws.sampler.energy, draws.sampler.tree_depth)
-    algorithm = draws.settings.algorithm or declared or planned or ""
-    return any(record is not None for record in stored) or bool(_HAMILTONIAN.search(algorithm))
+    if any(record is not None for record in stored):
+        return True
+    if algorithm := draws.settings.algorithm or declared.algorithm or planned.algorithm:
+        return bool(_HAMILTONIAN.search(algorithm))
+    # That Stan was planned does not show that it was run, but its log density does.
+    software = declared.software or (planned.software if STAN_DENSITY in draws else None)
+    tuned = _TUNING & {*declared.settings, *planned.settings}
+    return bool(tuned or (software and _STAN.search(software)))

@@ -1,5 +1,6 @@
 """From a TOML file to a checked table, with messages that a statistician can act on."""
 
+import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -33,8 +34,11 @@ _PLAIN_WORDS = {
 }
 
 
-def load(path: Path, model: type[T]) -> tuple[T, dict[str, Any], InputFile]:
+def load(path: object, model: type[T]) -> tuple[T, dict[str, Any], InputFile]:
     """The checked table, the values as they were written, and the record of the file."""
+    if not isinstance(path, str | os.PathLike):
+        raise PlanError(f"Give the path of a TOML file, not a {type(path).__name__}.")
+    path = Path(path)
     content, file = read_input(path, PlanError, MAX_BYTES)
     try:
         text = content.decode("utf-8-sig")

@@ -5,7 +5,6 @@ import json
 import os
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, PrivateAttr, model_validator
@@ -144,7 +143,7 @@ def read_plan(path: str | os.PathLike[str]) -> Plan:
     PlanError
         If the file is unreadable, or holds an unknown key or an invalid value.
     """
-    plan, written, file = load(Path(path), Plan)
+    plan, written, file = load(path, Plan)
     written.pop("style", None)
     canonical = json.dumps(
         _canonical(written), sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=str

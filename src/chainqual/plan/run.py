@@ -1,7 +1,6 @@
 """The run record: what is known only after sampling, and is absent from the draws."""
 
 import os
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, PrivateAttr
@@ -70,6 +69,6 @@ def read_run(path: str | os.PathLike[str]) -> RunRecord:
     PlanError
         If the file is unreadable, or holds an unknown key or an invalid value.
     """
-    run, _, file = load(Path(path), RunRecord)
+    run, _, file = load(path, RunRecord)
     run._file = file
     return run

@@ -1,4 +1,4 @@
-"""Chains that copy one another: stretches in which two chains rise and fall together.
+"""Chains that copy one another or themselves: stretches that rise and fall together.
 
 Directions survive rounding, except that a move can vanish. So the chain with fewer moves leads,
 and a copy lasts as long as the other chain makes each of the leader's moves.
@@ -6,7 +6,7 @@ and a copy lasts as long as the other chain makes each of the leader's moves.
 
 import math
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ Directions = NDArray[np.int8]
 
 
 class Alignment(NamedTuple):
-    """Draw t of chain `original` set against draw t + `offset` of the later chain `copy`."""
+    """Draw t of chain `original` set against draw t + `offset` of chain `copy`."""
 
     original: int
     copy: int
@@ -37,6 +37,7 @@ class Alignment(NamedTuple):
 def alignments(values: Floats) -> list[Alignment]:
     """Each pair of chains as it stands, and at the offset where its directions agree best.
 
+    A chain is also set against its own past, which a run appended to itself repeats.
     `values` is (chain, draw, variable). The variables that move most often serve as probes.
     """
     chains, draws, _ = values.shape
@@ -45,20 +46,23 @@ def alignments(values: Floats) -> list[Alignment]:
     size = fft.next_fast_len(2 * draws, real=True)
     spectra = fft.rfft(_directions(values[..., probes].transpose(0, 2, 1)), size)
     found = []
-    for original, copy in combinations(range(chains), 2):
+    for original, copy in combinations_with_replacement(range(chains), 2):
         agreement = fft.irfft(np.sum(spectra[original].conj() * spectra[copy], axis=0), size)
-        best = int(np.rint(agreement).argmax())
-        offset = best if best < draws else best - size
-        found += [Alignment(original, copy, shift) for shift in sorted({0, offset})]
+        if original == copy:
+            offsets = {MIN_MOVES + int(np.rint(agreement[MIN_MOVES:draws]).argmax())}
+        else:
+            best = int(np.rint(agreement).argmax())
+            offsets = {0, best if best < draws else best - size}
+        found += [Alignment(original, copy, offset) for offset in sorted(offsets)]
     return found
 
 
 def examine(block: Floats, alignments: Sequence[Alignment]) -> Columns:
-    """Each chain's most surprising copy of an earlier chain, with its `original` and `offset`."""
+    """Each chain's most surprising copy, with the `original` chain and the `offset`."""
     variables, chains, draws = block.shape
     directions = _directions(block)
     moves = count_true(directions != 0)
-    looks = math.log(math.comb(chains, 2) * draws**2)  # any pair, from any draw of each
+    looks = math.log(math.comb(chains + 1, 2) * draws**2)  # any two chains or one, from any draws
     surprise = np.zeros((variables, chains))
     details = np.zeros((4, variables, chains), dtype=np.intp)
     for original, copy, offset in alignments:

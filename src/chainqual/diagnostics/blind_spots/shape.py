@@ -74,8 +74,8 @@ def _deviance(visits: Indices, others: Indices, draws: int, chains: int) -> Floa
 
     def fit(inside: Indices, count: int) -> Floats:
         outside = count - inside
-        log_likelihood: Floats = special.xlogy(inside, inside / count)
-        return log_likelihood + special.xlogy(outside, outside / count)
+        both = special.xlogy(inside, inside / count) + special.xlogy(outside, outside / count)
+        return np.asarray(both)
 
     apart = fit(visits, draws) + fit(others, (chains - 1) * draws)
     return 2 * (apart - fit(visits + others, chains * draws))

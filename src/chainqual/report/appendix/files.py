@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chainqual.assessment import Assessment
+from chainqual.errors import OutputError
 from chainqual.inputs import InputFile
 from chainqual.report.appendix.document import appendix_document, input_files
 from chainqual.report.manifest import MANIFEST, check_folder, write_with_manifest
@@ -77,6 +78,8 @@ def write_appendix(
         If a file exists or can't be written, the validation report can't be cited, or no font
         has one of the characters.
     """
+    if not isinstance(result, Assessment):
+        raise OutputError("The appendix needs an assessment. Get one from assess.")
     folder = Path(directory)
     read = [file.path for _, file in input_files(result)]
     check_folder(folder, FILE_NAMES, command="report", overwrite=overwrite, inputs=read)
