@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lxml.html import HtmlElement, tostring
+from lxml.html import HtmlElement
 
 from chainqual import clock
 from chainqual.inputs import InputFile
@@ -35,11 +35,6 @@ class Document:
     pictures: Sequence[Picture]
     extra_fonts: Sequence[ExtraFont]
     created: datetime
-
-    @property
-    def html(self) -> str:
-        """The numbered and linked body that both formats are made from."""
-        return str(tostring(self.body, encoding="unicode"))
 
     @property
     def text(self) -> str:
