@@ -62,7 +62,7 @@ def matching(patterns: Iterable[str], names: Sequence[str]) -> dict[str, list[st
 
 def _tight(name: str) -> str:
     """theta[1, 2] is theta[1,2]."""
-    return re.sub(r"\s*([\[\],])\s*", r"\1", name) if " " in name else name
+    return re.sub(r" *([\[\],]) *", r"\1", name)
 
 
 def _stored_name(name: str, draws: Draws, plan: Plan, estimand: Estimand) -> str:
