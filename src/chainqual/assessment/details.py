@@ -16,6 +16,7 @@ from chainqual.assessment.reading import Reading, read_chains
 from chainqual.plan import Estimand
 
 HEAVY_TAIL = 0.5  # from this Pareto k on, a distribution has no finite variance
+_LONGEST_TAIL = 50_000  # draws; the fit takes time in proportion to its power 1.5
 _LONG_RUN = 1_000_000  # draws in all; beyond this, running diagnostics take fewer steps
 
 
@@ -121,7 +122,6 @@ class Detail:
         tails = [round((1 - level) / 2, 15), round((1 + level) / 2, 15)]
         lower, upper = (float(diagnostics.quantile(values, p)) for p in tails)
         errors = [float(diagnostics.mcse(values, "quantile", prob=p)) for p in (0.5, *tails)]
-        two_valued = not math.isnan(statistics["rarer_count"])
         return Posterior(
             **{name: statistics[name] for name in ("mean", "sd", "median", "mcse_mean", "mcse_sd")},
             level=level,
@@ -130,8 +130,16 @@ class Detail:
             mcse_median=errors[0],
             mcse_lower=errors[1],
             mcse_upper=errors[2],
-            pareto_k=math.nan if two_valued else float(diagnostics.pareto_khat(values)),
+            pareto_k=self._pareto_k(),
         )
+
+    def _pareto_k(self) -> float:
+        values, statistics = self.quantity.values, self.quantity.statistics
+        if not math.isnan(statistics["rarer_count"]) or math.isnan(statistics["ess_tail"]):
+            return math.nan
+        # The fitted tail is this long only if the draws are so correlated that thinning is free.
+        tail = 3 * values.size / math.sqrt(statistics["ess_tail"])
+        return float(diagnostics.pareto_khat(values[:, :: math.ceil(tail / _LONGEST_TAIL)]))
 
     @cached_property
     def classical(self) -> Classical:
