@@ -18,20 +18,6 @@ from .suite import Suite
 from .trials import Fate, Trials
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-SCOPE = [
-    "diagnostics/**/*.py",
-    "assessment/assessor.py",
-    "assessment/blind_spots.py",
-    "assessment/chance.py",
-    "assessment/criteria.py",
-    "assessment/decisions.py",
-    "assessment/findings.py",
-    "assessment/quantities.py",
-    "assessment/sampler.py",
-    "assessment/subjects.py",
-    "plan/limits.py",
-    "plan/success.py",
-]
 
 
 @click.command()
@@ -134,7 +120,10 @@ def _scratch_copy():
 
 def _chosen(package, wanted):
     """The path of each module in scope that is wanted, by its name."""
-    paths = [path for pattern in SCOPE for path in sorted(package.glob(pattern))]
+    from chainqual.qualification.code_coverage import CRITERIA  # only now, from the scratch copy
+
+    scope = ["diagnostics/**/*.py", *CRITERIA]
+    paths = [path for pattern in scope for path in sorted(package.glob(pattern))]
     modules = {".".join(path.relative_to(package).with_suffix("").parts): path for path in paths}
     chosen = {} if wanted else modules
     for name in wanted:

@@ -71,7 +71,9 @@ def test_functions(record):
     }
     expected = {text: float(y) for texts, y in by_spellings.items() for text in texts.split()}
     observed = [value(text, x=0.3) for text in expected]
-    record.close("All functions", observed, [*expected.values()], rel=1e-14, source=Source.PEER)
+    record.close(
+        "All functions", observed, [*expected.values()], rel=1e-14, source=Source.CLOSED_FORM
+    )
     hiding = ["x < 1", "x != 1", "x | 1", "min(x, 1)", "max(1, x)", "ifelse(x, 1, 2)"]
     observed = [value(text, x=math.nan) for text in hiding]
     record.close("NaN stays NaN in tests", observed, math.nan, source=Source.SPECIFICATION)

@@ -10,6 +10,12 @@ from chainqual.resources import PACKAGE
 
 WHOLE_PACKAGE = "whole package"
 _LOOSE_MODULES = "other modules"
+# The modules that reach a verdict, as against those that word or present it.
+CRITERIA = (
+    *(f"assessment/{name}.py" for name in ("assessor", "blind_spots", "chance", "criteria")),
+    *(f"assessment/{name}.py" for name in ("decisions", "findings", "quantities", "sampler")),
+    *("assessment/subjects.py", "plan/limits.py", "plan/success.py"),
+)
 
 # The cases are not the product, and this sub-package runs in the parent process, unmeasured.
 _SETTINGS = """\
@@ -53,10 +59,17 @@ def read_coverage(scratch: Path) -> tuple[Coverage, ...]:
     report = json.loads((scratch / "coverage.json").read_bytes())
     parts: dict[str, list[dict[str, int]]] = {}
     for name, file in report["files"].items():
-        folders = Path(name).resolve().relative_to(PACKAGE).parts[:-1]
-        parts.setdefault(folders[0] if folders else _LOOSE_MODULES, []).append(file["summary"])
+        parts.setdefault(_part(Path(name).resolve().relative_to(PACKAGE)), []).append(
+            file["summary"]
+        )
     names = sorted(parts, key=lambda part: (part == _LOOSE_MODULES, part))
     return *(_total(part, parts[part]) for part in names), _total(WHOLE_PACKAGE, [report["totals"]])
+
+
+def _part(module: Path) -> str:
+    if module.as_posix() in CRITERIA:
+        return "criteria"
+    return module.parts[0] if module.parent.parts else _LOOSE_MODULES
 
 
 def _total(part: str, summaries: list[dict[str, int]]) -> Coverage:
