@@ -160,7 +160,7 @@ def test_excluded_and_constant_parameters(record):
     failing, one = healthy(2) + np.arange(4)[:, None], np.ones((4, 500))
     draws = {"y[1]": failing, "y[2]": failing, "z[1,1]": failing, "z[2,1]": healthy(3)}
     draws |= {"y_sd": healthy(4), "fixed": one, "free": healthy(5)}
-    table = '[parameters]\nexclude = ["y", "z[1, *]", "*X*"]\nconstant = ["fixed", "free"]'
+    table = '[parameters]\nexclude = ["y", "z[1, *]", "w", "*X*"]\nconstant = ["fixed", "free"]'
     result = cq.assess(draws, plan(table))
     record.equal("Excluded", result.excluded, ["y[1]", "y[2]", "z[1,1]"], source=SPEC)
     expected = {"z[2,1]": "met", "y_sd": "met", "fixed": "not applicable", "free": "met"}
@@ -168,7 +168,9 @@ def test_excluded_and_constant_parameters(record):
         "Assessed", {r["variable"]: r["status"] for r in result.rows()}, expected, source=SPEC
     )
     record.equal("Run", result.status, "met", source=SPEC)
-    record.contains("Notes", studies.note(result, "plan entry"), ": *X*.", ": free.", source=SPEC)
+    record.contains(
+        "Notes", studies.note(result, "plan entry"), ": w and *X*.", ": free.", source=SPEC
+    )
     for expression, status in {"y[1]": "not met", "fixed": "not assessable"}.items():
         result = cq.assess(draws, plan(table, estimand(expression, id=expression)))
         record.equal(f"With {expression} as an estimand", result.status, status, source=SPEC)
