@@ -5,18 +5,21 @@ symbols and environments in it, to which later items may refer.
 """
 
 import io
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from chainqual.readers import packing
 from chainqual.readers.formats.r import values as r
-from chainqual.readers.formats.r.streams import BinaryStream, TextStream
+from chainqual.readers.formats.r.repeats import Repeats
+from chainqual.readers.formats.r.streams import BinaryStream, Stream, TextStream
 from chainqual.readers.formats.r.values import NULL, Compact, RValue
 from chainqual.readers.source import Source
 
 MAX_ITEMS = 20_000_000  # vectors, strings, list cells and pieces of code
 
 _REFERENCE, _STRING, _BYTE_CODE, _POINTER, _WEAK_REFERENCE, _EXPRESSION = 255, 9, 21, 22, 23, 20
-_CODE = frozenset({3, 5, 6, 17})  # closure, promise, call and ...
+_LINKED = frozenset({r.PAIRLIST, 3, 5, 6, 17})  # and closure, promise, call and ...
 _CONSTANTS = frozenset({r.NIL, 241, 242, 250, 251, 252, 253, 254})  # NULL, .GlobalEnv and the like
 _BY_NAME = frozenset({247, 248, 249})  # persistent object, package and namespace
 _PRIMITIVES = frozenset({7, 8})
@@ -26,44 +29,39 @@ _HAS_ATTRIBUTES, _HAS_TAG, _LATIN1, _UTF8 = 1 << 9, 1 << 10, 1 << 14, 1 << 15
 # Within byte code, a call's cells have a notation of their own.
 _CELLS, _CELLS_WITH_ATTRIBUTES, _CELL_DEFINITION, _CELL_REFERENCE = (2, 6), (239, 240), 244, 243
 _OPAQUE = RValue(_BYTE_CODE)
+_STREAMS: dict[bytes, Callable[..., Stream]] = {
+    b"X": partial(BinaryStream, ">"),
+    b"B": partial(BinaryStream, "<"),
+    b"A": TextStream,
+}
 
-# What may come next, besides an item to be added to a list.
-_SKIPPED, _CODE_CONSTANTS, _CODE_PART = None, 1, 2
+# What is pending is an item for a list, an item to be skipped, or a method to be called.
+_SKIPPED = None
+_SKIPPED_PARTS = [(_SKIPPED,) * count for count in (2, 3, 3, 4)]  # by attributes and tag
 
 
 def parse(source: Source) -> tuple[RValue, bool]:
     """The file's object, and whether it is a workspace, whose members are the saved objects."""
-    with packing.opened(io.BytesIO(source.content)) as unpacked:
-        file: Any = io.BufferedReader(_Raw(unpacked), 1 << 16)
+    with packing.opened(io.BytesIO(source.content)) as file:
         mark = file.readline(8).strip()
         is_workspace = mark[:3] in (b"RDX", b"RDA", b"RDB")
         form = file.readline(8).strip() if is_workspace else mark
-        byte_order = {b"X": ">", b"B": "<", b"A": None}[form]
-        stream = BinaryStream(file, byte_order) if byte_order else TextStream(file)
+        stream = _STREAMS[form](file, source.check_unpacked)
         value = _Parser(source, stream).read()
-        if file.read(1):  # this also makes the unpacker test its checksum
+        if stream.has_more():  # this also makes the unpacker test its checksum
             raise source.error(
                 "more follows the R object, as when files are joined. Save the fit again."
             )
     return value, is_workspace
 
 
-class _Raw(io.RawIOBase):
-    """A buffer asks at every read whether its stream is closed, which gzip's answers slowly."""
-
-    def __init__(self, file: Any) -> None:
-        self.readinto = file.readinto  # type: ignore[method-assign]
-
-    def readable(self) -> bool:
-        return True
-
-
 class _Parser:
-    def __init__(self, source: Source, stream: BinaryStream | TextStream) -> None:
+    def __init__(self, source: Source, stream: Stream) -> None:
         self.source, self.stream = source, stream
         self.references: list[RValue] = []
-        self.pending: list[Any] = []  # where each item yet to be read goes, the next one last
-        self.values = self.declared_items = self.bytes = 0
+        self.pending: list[Any] = []  # what is yet to be read, the next one last
+        self.known_attributes = Repeats(stream, items=1)
+        self.values = self.declared_items = 0
         version, _, _ = (stream.integer() for _ in range(3))
         if version not in (2, 3):
             raise ValueError(version)
@@ -78,14 +76,17 @@ class _Parser:
     def read(self) -> RValue:
         top: list[RValue] = []
         pending, references, integer = self.pending, self.references, self.stream.integer
+        code_attributes = partial(self._unless_repeated, Repeats(self.stream, items=1), _SKIPPED)
+        code_itself = partial(self._unless_repeated, Repeats(self.stream, items=2), _SKIPPED)
         pending.append(top)
         for _ in range(MAX_ITEMS):
             if not pending:
                 return top[0]
-            into, flags = pending.pop(), integer()
-            if into.__class__ is int:
-                self._byte_code(into, flags)
+            into = pending.pop()
+            if into is not _SKIPPED and into.__class__ is not list:
+                into()
                 continue
+            flags = integer()
             kind = flags & 255
             if kind == _REFERENCE:
                 place = flags >> 8 or integer()
@@ -94,28 +95,49 @@ class _Parser:
                 value = references[place - 1]
             elif kind in _CONSTANTS:
                 value = NULL
-            elif kind in _CODE or (kind == r.PAIRLIST and into is _SKIPPED):
-                value = _OPAQUE
-                pending += [_SKIPPED] * (2 + (flags >> 9 & 1) + (flags >> 10 & 1))
-            else:
+            elif kind not in _LINKED:
                 value = self._item(kind, flags, into is not _SKIPPED)
+            elif into is _SKIPPED:
+                pending += _SKIPPED_PARTS[flags >> 9 & 3]
+            else:
+                # In the file: any attributes, any tag or environment, the value and the rest.
+                if kind == r.PAIRLIST:
+                    value = RValue(kind, [])
+                    pending += [value.parts] * (3 if flags & _HAS_TAG else 2)
+                else:
+                    value = _OPAQUE
+                    pending += (code_itself, _SKIPPED) if flags & _HAS_TAG else (code_itself,)
+                if flags & _HAS_ATTRIBUTES:
+                    pending.append(code_attributes)
             if into is not _SKIPPED:
                 into.append(value)
         raise self._too_many_items()
 
+    def _unless_repeated(self, known: Repeats, into: list[RValue] | None) -> None:
+        value = known.pass_over()
+        if value is None:
+            start = self.stream.chunk, self.stream.at, len(self.references)
+            self.pending += [partial(self._learn, known, into, *start), *[into] * known.items]
+        elif into is not _SKIPPED:
+            into.append(value)
+
+    def _learn(
+        self, known: Repeats, into: list[RValue] | None, chunk: bytes, start: int, references: int
+    ) -> None:
+        if references == len(self.references):
+            known.learn(chunk, start, into[0] if into else _OPAQUE)
+
     def _item(self, kind: int, flags: int, kept: bool) -> RValue:
         """Read what is particular to the item, and note what it leaves to be read."""
         pending, value = self.pending, RValue(kind)
-        if kind == r.PAIRLIST:
-            value.parts = []
-            pending += [value.parts] * (3 if flags & _HAS_TAG else 2)
-            pending += [_SKIPPED] if flags & _HAS_ATTRIBUTES else []
-            return value
         if kind == r.ALTREP:
             value = Compact(self._reserve)
-        if flags & _HAS_ATTRIBUTES or kind in (r.ENVIRONMENT, r.ALTREP):
-            value.stored_attributes = [] if kept or kind == r.ENVIRONMENT else _SKIPPED
-            pending.append(value.stored_attributes)
+        if kind == r.ENVIRONMENT or (kept and (flags & _HAS_ATTRIBUTES or kind == r.ALTREP)):
+            into: list[RValue] = []
+            value.stored_attributes = into
+            pending.append(partial(self._unless_repeated, self.known_attributes, into))
+        elif flags & _HAS_ATTRIBUTES or kind == r.ALTREP:
+            pending.append(_SKIPPED)
         if kind in _NUMBERS:
             length = self._length()
             self._reserve(length, 0)
@@ -143,15 +165,13 @@ class _Parser:
             self.pending += [value.parts, value.parts, _SKIPPED]
         elif kind == _BYTE_CODE:
             stream.integer()  # the number of cells that it shares
-            self.pending += [_CODE_CONSTANTS, _SKIPPED]
+            self.pending += [self._code_constants, _SKIPPED]
         elif kind in _BY_NAME:
             stream.integer()
             self._strings(self._length())
         elif kind in _UNUSED_VECTORS:
             parts, size = _UNUSED_VECTORS[kind]
-            length = self._length() * parts
-            self._reserve_bytes(length * size)
-            stream.skip(length, size)
+            stream.skip(self._length() * parts, size)
         elif kind == _POINTER:
             self._expect(2, _SKIPPED)
         elif kind in _PRIMITIVES:
@@ -161,22 +181,22 @@ class _Parser:
         elif kind not in (r.S4, _WEAK_REFERENCE):
             raise ValueError(kind)
 
-    def _byte_code(self, expected: int, number: int) -> None:
-        pending = self.pending
-        if expected == _CODE_CONSTANTS:
-            self._expect(number, _CODE_PART)
-            return
-        if number == _CELL_DEFINITION:
+    def _code_constants(self) -> None:
+        self._expect(self.stream.integer(), self._code_part)
+
+    def _code_part(self) -> None:
+        pending, part, kind = self.pending, self._code_part, self.stream.integer()
+        if kind == _CELL_DEFINITION:
             self.stream.integer()
-            number = self.stream.integer()
-        if number in _CELLS:
-            pending += (_CODE_PART, _CODE_PART, _SKIPPED)
-        elif number in _CELLS_WITH_ATTRIBUTES:
-            pending += (_CODE_PART, _CODE_PART, _SKIPPED, _SKIPPED)
-        elif number == _CELL_REFERENCE:
+            kind = self.stream.integer()
+        if kind in _CELLS:
+            pending += (part, part, _SKIPPED)
+        elif kind in _CELLS_WITH_ATTRIBUTES:
+            pending += (part, part, _SKIPPED, _SKIPPED)
+        elif kind == _CELL_REFERENCE:
             self.stream.integer()
-        elif number == _BYTE_CODE:
-            pending += (_CODE_CONSTANTS, _SKIPPED)
+        elif kind == _BYTE_CODE:
+            pending += (self._code_constants, _SKIPPED)
         else:
             pending.append(_SKIPPED)
 
@@ -185,9 +205,11 @@ class _Parser:
         self.pending += [into] * count
 
     def _length(self) -> int:
-        length: int = self.stream.integer()
+        length = self.stream.integer()
         if length == -1:  # a long vector's, in two halves
-            return int((self.stream.integer() % 2**32 << 32) + self.stream.integer() % 2**32)
+            return (self.stream.integer() % 2**32 << 32) + self.stream.integer() % 2**32
+        if length < 0:
+            raise ValueError(length)
         return length
 
     def _strings(self, count: int) -> list[str]:
@@ -203,10 +225,9 @@ class _Parser:
 
     def _bytes(self) -> bytes:
         length = self.stream.integer()
-        if length == -1:  # NA
-            return b""
-        self._reserve_bytes(length)
-        return self.stream.string(length)
+        if length < -1:
+            raise ValueError(length)
+        return b"" if length == -1 else self.stream.string(length)  # -1 is NA
 
     def _reserve(self, values: int, items: int) -> None:
         """Check a declared length against the limits, before any memory is spent on it."""
@@ -218,12 +239,6 @@ class _Parser:
         self.declared_items += items
         if self.declared_items > MAX_ITEMS:
             raise self._too_many_items()
-
-    def _reserve_bytes(self, count: int) -> None:
-        if count < 0:
-            raise ValueError(count)
-        self.bytes += count
-        self.source.check_unpacked(self.bytes)
 
     def _too_many_items(self) -> Exception:
         return self.source.error(
