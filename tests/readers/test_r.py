@@ -2,6 +2,7 @@ import gzip
 import shutil
 import struct
 from contextlib import suppress
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 import chainqual as cq
 from chainqual.readers import packing, read_draws
-from chainqual.readers.formats.r import serialisation
+from chainqual.readers.formats.r import serialisation, streams
 from chainqual.readers.formats.r.fits import read_r
 from chainqual.readers.source import Source
 from validation.sampler_files import FORMATS, lines, wide_rows, write
@@ -114,6 +115,46 @@ def test_a_declared_length_is_checked_first(tmp_path, item, limit):
     assert f"limit of {limit}" in refusal(tmp_path / "a.rds")
 
 
+def labelled_number(value, symbol, label):
+    """A number with one attribute, beside a function whose body is that attribute's name."""
+    text = [9, 4, 0x61616161 + label]  # "aaaa", "aaab" and so on
+    function = [3, *[6, NIL] * 5, NIL, *symbol(0)]
+    attribute = [1026, *symbol(label), STRINGS, 2, *text, *text, NIL]
+    return [*function, 13 + 512, 1, value, *attribute]
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.booleans()), max_size=30), st.integers(1, 400))
+def test_repeated_stretches_keep_their_meaning(items, chunk_bytes):
+    """A name that is defined again takes a new place among the references, each time."""
+    places, defined, words = {}, [], []
+    for value, (label, define_again) in enumerate(items):
+
+        def symbol(label, define_again=define_again):
+            if label in places and not define_again:
+                return [places[label] << 8 | 255]
+            defined.append(label)
+            places[label] = len(defined)
+            return [1, 9, 4, 0x61616161 + label]
+
+        words += labelled_number(value, symbol, label)
+    with patch.object(streams, "_CHUNK_BYTES", 8 * chunk_bytes):
+        read, _ = serialisation.parse(Source("", serialised(LIST, 2 * len(items), *words)))
+    assert [
+        (each.count, {name: held.strings for name, held in each.attributes.items()})
+        for each in read.elements[1::2]
+    ] == [
+        (value, {name: [name, name]})
+        for value, name in enumerate("aaa" + "abcd"[label] for label, _ in items)
+    ]
+
+
+def test_repeated_stretches_count_towards_the_limit():
+    function = [3, *[6, NIL] * 500, NIL, NIL]
+    content = serialised(LIST, 600, *function * 600)
+    with pytest.raises(cq.DrawsError, match="larger than the limit of 1,000,000 bytes"):
+        serialisation.parse(Source("", gzip.compress(content), files_in_fit=16_000))
+
+
 def test_a_damaged_or_joined_file(tmp_path):
     content = (DATA / "one_chain.rds").read_bytes()
     (tmp_path / "a.rds").write_bytes(content[:-8] + bytes(4) + content[-4:])  # its checksum
@@ -138,8 +179,8 @@ def test_no_cut_goes_unnoticed(content, share):
 @settings(max_examples=300)
 @given(st.sampled_from(SAMPLES), st.floats(0, 1), st.lists(WORDS, max_size=40), st.booleans())
 def test_any_change_gives_whole_draws_or_a_refusal(content, share, words, alone):
-    at, patch = int(share * len(content)), struct.pack(f">{len(words[:2])}i", *words[:2])
-    changed = serialised(*words) if alone else content[:at] + patch + content[at + len(patch) :]
+    at, change = int(share * len(content)), struct.pack(f">{len(words[:2])}i", *words[:2])
+    changed = serialised(*words) if alone else content[:at] + change + content[at + len(change) :]
     with suppress(cq.DrawsError):
         draws = read_r(Source("a.rds", gzip.compress(changed), files_in_fit=1000))
         shapes = {draws[name].shape for name in draws.names}
