@@ -8,7 +8,17 @@ import chainqual as cq
 from chainqual.resources import PACKAGE
 
 LAYERS = [
-    {"errors", "resources", "formatting", "plain", "discovery", "findings", "names", "schema"},
+    {
+        "errors",
+        "grouping",
+        "resources",
+        "formatting",
+        "plain",
+        "discovery",
+        "findings",
+        "names",
+        "schema",
+    },
     {"clock", "environment", "identity", "inputs", "threads"},
     {"diagnostics", "expressions"},
     {"draws", "sampling"},

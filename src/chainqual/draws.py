@@ -1,6 +1,6 @@
 """One fit as it was read: the draws after warm-up, and what the files say of the run."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -16,9 +16,18 @@ class VariableGroup:
 
     names: tuple[str, ...]
     values: NDArray[np.float64]  # (chain, draw, variable), in any memory layout
-    iterations: NDArray[np.float64] | None = (
-        None  # as the first chain numbers its draws, if it does
-    )
+    iterations: NDArray[np.float64] | None = None  # as the first chain numbers its draws
+
+    def only(self, columns: Sequence[int]) -> "VariableGroup":
+        """Those variables, without a copy if they are neighbours."""
+        names, first = tuple(self.names[column] for column in columns), min(columns, default=0)
+        if list(columns) == list(range(first, end := first + len(columns))):
+            return VariableGroup(names, self.values[..., first:end], self.iterations)
+        return VariableGroup(names, self.values[..., columns], self.iterations)
+
+    def without(self, names: Container[str]) -> "VariableGroup":
+        kept = [column for column, name in enumerate(self.names) if name not in names]
+        return self if len(kept) == len(self.names) else self.only(kept)
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,9 @@ class SamplerStatistics:
     max_depth_hit: NDArray[np.bool_] | None = None
     step_size: NDArray[np.float64] | None = None
     acceptance: NDArray[np.float64] | None = None
+
+    def __getitem__(self, part: slice | tuple[slice, slice]) -> "SamplerStatistics":
+        return SamplerStatistics(**{k: v[part] for k, v in vars(self).items() if v is not None})
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class Kind(StrEnum):
     PARAMETER = "parameter"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Stretch:
     """Draws `first` to `last` of a chain, all counted from 1 after warm-up, for plots to mark."""
 

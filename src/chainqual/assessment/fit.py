@@ -12,6 +12,7 @@ from chainqual.criteria.base.criterion import Threshold
 from chainqual.criteria.base.sampler import ChainSummary, identify
 from chainqual.draws import Draws
 from chainqual.findings import Finding, Note, Problem, Status, worst
+from chainqual.grouping import grouped
 from chainqual.inputs import InputFile
 from chainqual.plain import plain
 from chainqual.plan import Plan, RunRecord
@@ -139,10 +140,7 @@ class Assessment:
     @property
     def checks(self) -> list[Finding]:
         """The worst finding of each criterion on the run."""
-        by_criterion: dict[str, list[Finding]] = {}
-        for finding in self.run_findings:
-            by_criterion.setdefault(finding.criterion, []).append(finding)
-        return list(map(worst_finding, by_criterion.values()))
+        return worst_of_each(self.run_findings)
 
     @property
     def divergences(self) -> int | None:
@@ -219,9 +217,12 @@ class Assessment:
         return f"<Assessment: {self.status}>"
 
 
-def worst_finding(findings: Iterable[Finding]) -> Finding:
-    """Of findings on one criterion: that with the worst status, and then the worst value."""
-    return min(findings, key=lambda f: (f.status.place, -CRITERIA[f.criterion].shortfall(f)))
+def worst_of_each(findings: Iterable[Finding]) -> list[Finding]:
+    """For each criterion, the finding with the worst status, and then the worst value."""
+    return [
+        min(found, key=lambda f: (f.status.place, -CRITERIA[f.criterion].shortfall(f)))
+        for found in grouped((f.criterion, f) for f in findings).values()
+    ]
 
 
 def extremes_of(quantities: Sequence[Quantity]) -> dict[str, Finding]:

@@ -1,6 +1,5 @@
 """Every criterion applied to one fit."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -50,26 +49,14 @@ def judge_subjects(
         record.sampling,
         record.deviations,
     )
-    by_criterion = {criterion: list(criterion.judge(run)) for criterion in run.criteria}
-    by_subject: dict[tuple[Kind, str], list[Finding]] = defaultdict(list)
-    of_run: list[Finding] = []
-    for findings in by_criterion.values():
-        for finding in findings:
-            place = (
-                of_run if finding.kind is Kind.RUN else by_subject[finding.kind, finding.subject]
-            )
-            place.append(finding)
-
-    judged = [
-        replace(q, findings=tuple(by_subject[q.kind, q.name]), values=NO_DRAWS)
-        for q in run.quantities
-    ]
+    of_run = [f for found in run.findings.values() for f in found if f.kind is Kind.RUN]
+    judged = [replace(q, findings=run.findings_on(q), values=NO_DRAWS) for q in run.quantities]
     with_draws = dict(zip(judged, run.quantities, strict=True))
     ranked = worst_first((q for q in judged if q.kind is Kind.PARAMETER), of_run)
     estimands = [q for q in judged if q.kind is Kind.ESTIMAND]
     plotted = [q for q in ranked if q.varies][:WORST_SHOWN]
     kept = {q: _for_plots(q, with_draws[q], of_run) for q in (*estimands, *plotted)}
-    problems, advice = explain(by_criterion, run, blinded)
+    problems, advice = explain(run.findings, run, blinded)
     return Assessment(
         source=replace(draws, groups=()),
         variables=len(draws.names),
@@ -87,10 +74,7 @@ def judge_subjects(
         withheld=tuple(Quantity(q.name, q.kind, q.chains, q.draws) for q in subjects.withheld),
         problems=problems,
         advice=advice,
-        run_notes=(
-            *(note for c, found in by_criterion.items() for note in c.notes(found, run)),
-            *notes.on_scope(subjects),
-        ),
+        run_notes=(*run.notes, *notes.on_scope(subjects)),
         supplementary=measure_supplementary(
             plan.reporting.shown(blinded).supplementary,
             list(kept.values()),

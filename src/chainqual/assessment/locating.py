@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from chainqual.draws import Draws, SamplerStatistics
+from chainqual.draws import Draws
 from chainqual.errors import DrawsError
 from chainqual.formatting import count, listing
 from chainqual.plan import Plan, RunRecord
@@ -149,13 +149,12 @@ def _of_chains(draws: Draws, which: slice) -> Draws:
             return value
         return value[which][0] if len(set(value[which])) == 1 else value[which]
 
-    stored = {field.name: getattr(draws.sampler, field.name) for field in fields(draws.sampler)}
     settings = draws.settings
     return replace(
         draws,
         groups=tuple(replace(group, values=group.values[which]) for group in draws.groups),
         chains=draws.chains[which],
-        sampler=SamplerStatistics(**{k: v[which] for k, v in stored.items() if v is not None}),
+        sampler=draws.sampler[which],
         settings=replace(
             settings,
             **{name: of_each(getattr(settings, name)) for name in ("warmup", "iterations", "thin")},

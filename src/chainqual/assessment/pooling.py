@@ -1,19 +1,19 @@
 """One result for a model that was fitted to each of several imputed data sets."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from chainqual.assessment.deviations import Setting
 from chainqual.assessment.explanation import explain
-from chainqual.assessment.fit import Assessment, worst_finding
+from chainqual.assessment.fit import Assessment, worst_of_each
 from chainqual.assessment.judging import worst_first
 from chainqual.criteria import CRITERIA
 from chainqual.criteria.base.criterion import Run
 from chainqual.errors import DrawsError
 from chainqual.findings import Finding, Kind, Note, Problem, Status
 from chainqual.formatting import count, listing, round_up
+from chainqual.grouping import grouped
 from chainqual.quantities.pooled import Error, PooledDecision, PooledQuantity, pool
 from chainqual.quantities.quantity import Quantity
 from chainqual.supplementary import Supplementary
@@ -27,20 +27,15 @@ def pool_imputations(results: Sequence[Assessment]) -> Assessment:
     pooled = [pool(parts) for parts in _alike(results)]
     criteria = [criterion for criterion in CRITERIA.values() if criterion.on_pooled_values]
     run = Run(criteria, worst.plan.run_limits(len(worst.chains)), worst.source, (), pooled)
-    by_criterion = {criterion: list(criterion.judge(run)) for criterion in criteria}
-    of_pooled = defaultdict(list)
-    for finding in (finding for findings in by_criterion.values() for finding in findings):
-        of_pooled[finding.kind, finding.subject].append(finding)
     judged = [
-        replace(q, findings=(*_worst_of([p.findings for p in q.parts]), *of_pooled[q.kind, q.name]))
+        replace(q, findings=(*_worst_of([p.findings for p in q.parts]), *run.findings_on(q)))
         for q in pooled
     ]
     parameters = [quantity for quantity in judged if quantity.kind is Kind.PARAMETER]
-    problems, advice = explain(by_criterion, run, worst.blinded, with_length=False)
+    problems, advice = explain(run.findings, run, worst.blinded, with_length=False)
     # Until the chains are sound, their error can't be told from that between imputations.
     precision = () if worst.status.failed else _more_precision(judged, worst.blinded)
-    notes = [note for each in results for note in each.run_notes]
-    notes += [note for each, found in by_criterion.items() for note in each.notes(found, run)]
+    notes = [note for each in results for note in each.run_notes] + run.notes
     return replace(
         worst,
         estimands=tuple(quantity for quantity in judged if quantity.kind is Kind.ESTIMAND),
@@ -73,22 +68,16 @@ def _alike(results: Sequence[Assessment]) -> list[list[Quantity]]:
                 f"imputations 1 and {number} differ in their variables: only one has "
                 f"{listing(different, 3)}. Give the fits of one model."
             )
-    found = defaultdict(list)
-    for quantity in (quantity for each in results for quantity in each.quantities):
-        found[quantity.kind, quantity.name].append(quantity)
+    found = grouped(((q.kind, q.name), q) for each in results for q in each.quantities)
     return [parts for parts in found.values() if len(parts) == len(results)]
 
 
 def _worst_of(by_imputation: Sequence[Sequence[Finding]]) -> Iterator[Finding]:
     """For each criterion, the worst finding in any imputation."""
-    by_criterion: dict[str, dict[int, tuple[Finding, int]]] = defaultdict(dict)
-    for number, findings in enumerate(by_imputation, 1):
-        for finding in findings:
-            by_criterion[finding.criterion][id(finding)] = finding, number
-    for name in sorted(by_criterion, key=lambda name: CRITERIA[name].position):
-        found = by_criterion[name]
-        finding, number = found[id(worst_finding(finding for finding, _ in found.values()))]
-        where = f"In imputation {number}: " if finding.failed else ""
+    numbers = {id(f): number for number, own in enumerate(by_imputation, 1) for f in own}
+    worst = worst_of_each(finding for findings in by_imputation for finding in findings)
+    for finding in sorted(worst, key=lambda each: CRITERIA[each.criterion].position):
+        where = f"In imputation {numbers[id(finding)]}: " if finding.failed else ""
         yield replace(finding, reason=where + finding.reason, chain=None, stretches=())
 
 

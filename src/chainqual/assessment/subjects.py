@@ -5,7 +5,7 @@ from functools import cached_property
 
 from chainqual.assessment.estimands import EstimandDraws
 from chainqual.assessment.variables import FitScope
-from chainqual.draws import Draws, VariableGroup
+from chainqual.draws import Draws
 from chainqual.findings import Kind
 from chainqual.names import matching
 from chainqual.plan import Estimand, Plan
@@ -34,7 +34,7 @@ class Subjects:
 
         self.computed = computed or EstimandDraws(FitScope(draws, plan), plan)
         of_estimands = self.computed.groups
-        of_parameters = [kept for g in draws.groups if (kept := _without(g, excluded)).names]
+        of_parameters = [kept for g in draws.groups if (kept := g.without(excluded)).names]
         measured = {q.name: q for group in of_estimands for q in measure(group, Kind.ESTIMAND)}
         limits = plan.parameter_limits(len(draws.chains))
         every = [self._estimand(measured[each.id], each) for each in plan.estimands] + [
@@ -52,7 +52,7 @@ class Subjects:
             kept
             for kind, groups in ((Kind.ESTIMAND, of_estimands), (Kind.PARAMETER, of_parameters))
             for group in groups
-            if (kept := _without(group, {q.name for q in hidden if q.kind is kind})).names
+            if (kept := group.without({q.name for q in hidden if q.kind is kind})).names
         ]
 
     def _estimand(self, quantity: Quantity, estimand: Estimand) -> Quantity:
@@ -96,10 +96,3 @@ class Subjects:
         densities = [draws[name][..., None] for name in ("lp__", "log-posterior") if name in draws]
         values = densities[0] if densities else draws.groups[0].values
         return bool((values.max(axis=1) > values.min(axis=1)).any(axis=1).all())
-
-
-def _without(group: VariableGroup, names: set[str]) -> VariableGroup:
-    kept = [column for column, name in enumerate(group.names) if name not in names]
-    if len(kept) == len(group.names):
-        return group
-    return VariableGroup(tuple(group.names[column] for column in kept), group.values[:, :, kept])

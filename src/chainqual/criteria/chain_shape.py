@@ -1,13 +1,9 @@
 """Does a chain miss a tail, or spread its draws unlike the others?"""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping
 
 from chainqual.criteria.base.checks import Fault, VariableCheck, clauses, span
-from chainqual.criteria.base.criterion import Run
-from chainqual.diagnostics.arguments import Floats
 from chainqual.diagnostics.blind_spots import shape
-from chainqual.diagnostics.blocks import Columns
-from chainqual.findings import Finding
 
 _PLACES = {
     "tail": "one tail of the distribution",
@@ -22,20 +18,16 @@ class ChainShape(VariableCheck):
     when_met = "No chain was found to differ in distribution from the others."
     headline = "The chains did not all cover the same values."
     meaning = "A chain spreads its draws unlike the others, by more than chance explains."
-
-    def examiner(self, values: Floats) -> Callable[[Floats], Columns]:
-        return shape.examine
+    remedies = (
+        "Look in the plots for a tail or a mode that not every chain reached, and rerun "
+        "with longer chains from dispersed starts.",
+    )
+    examine_block = staticmethod(shape.examine)
 
     def describe(self, faults: Mapping[int, Fault], chains: int) -> str:
         said = clauses([_shape(chain, fault, chains) for chain, fault in faults.items()])
         draws = span(1, max(fault["last"] for fault in faults.values()))
         return f"{said} Over {draws}, that is more than chance explains."
-
-    def advice(self, failed: Sequence[Finding], run: Run) -> Iterable[str]:
-        yield (
-            "Look in the plots for a tail or a mode that not every chain reached, and rerun "
-            "with longer chains from dispersed starts."
-        )
 
 
 def _shape(chain: int, fault: Fault, chains: int) -> str:

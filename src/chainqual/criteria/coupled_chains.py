@@ -1,19 +1,18 @@
 """Do chains share their random numbers, without being copies?"""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
-from chainqual.criteria.base.checks import EVIDENCE_LIMIT, Check
+from chainqual.criteria.base.checks import EVIDENCE_LIMIT, evidence_of
 from chainqual.criteria.base.criterion import MOST_NAMED, Run
 from chainqual.criteria.base.joint_checks import JointCheck, Measured
 from chainqual.diagnostics.arguments import Floats
 from chainqual.diagnostics.blind_spots import coupling
 from chainqual.draws import Chain
-from chainqual.findings import Finding, Note, Status
+from chainqual.findings import Finding, Status
 from chainqual.formatting import count, listing
 
 _MOST_LISTED = 8
@@ -104,22 +103,16 @@ class CoupledFits(CoupledChains):
         ]
         if not measured:
             return None
-        evidence = np.array([surprise for surprise, _ in measured]) - math.log(len(measured))
-        evidence = np.maximum(evidence, 0) / math.log(10)
-        status, reason = Status.MET, self.when_met
-        if failed := [measured[place][1] for place in np.flatnonzero(evidence > EVIDENCE_LIMIT)]:
-            seen = f"The fits of {_pairs(failed)} rise and fall together more than chance explains."
-            status, reason = Status.NOT_MET, f"{seen} {self.meaning}"
-        return self.on_run(status, reason, float(evidence.max()), EVIDENCE_LIMIT)
+        evidence = evidence_of([surprise for surprise, _ in measured], len(measured))
+        failed = [measured[place][1] for place in np.flatnonzero(evidence > EVIDENCE_LIMIT)]
+        seen = f"The fits of {_pairs(failed)} rise and fall together more than chance explains."
+        return self.on_evidence(float(evidence.max()), f"{seen} {self.meaning}", (), run)
 
     def advice(self, failed: Sequence[Finding], run: Run) -> Iterable[str]:
         yield (
             "Rerun so that no two of these fits share a seed: give each model, and each chain if "
             "it has its own, a large, unrelated one. A longer warm-up or run will not help."
         )
-
-    def notes(self, findings: Sequence[Finding], run: Run) -> Iterable[Note]:
-        return Check.notes(self, findings, run)
 
 
 def _pairs(joined: Sequence[JoinedFits]) -> str:

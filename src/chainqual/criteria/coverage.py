@@ -1,6 +1,6 @@
 """Was any quantity judged? A run in which none was has met nothing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 from chainqual.criteria.base.criterion import Criterion, Run
 from chainqual.criteria.base.statistic import StatisticCriterion
@@ -10,6 +10,7 @@ from chainqual.findings import Finding, Status
 class Coverage(Criterion):
     name, label, position, shown_blinded = "quantities", "Quantities assessed", 50, True
     headline = "There is nothing to judge."
+    remedies = ("Let the plan's criteria apply to at least one continuous quantity.",)
 
     def judge(self, run: Run) -> Iterator[Finding]:
         findings = (
@@ -21,9 +22,6 @@ class Coverage(Criterion):
                 "its criteria switched off."
             )
             yield self.on_run(Status.NOT_ASSESSABLE, reason, 0, 1)
-
-    def advice(self, failed: Sequence[Finding], run: Run) -> Iterable[str]:
-        yield "Let the plan's criteria apply to at least one continuous quantity."
 
 
 CRITERIA = [Coverage()]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from chainqual.criteria.base.criterion import SWITCHED_OFF, Criterion, Run, Scope
 from chainqual.criteria.base.statistic import HEADROOM
-from chainqual.findings import Finding, Note, Problem, Status
+from chainqual.findings import Finding, Note, Status
 from chainqual.formatting import count, percent, probability, round_up
 from chainqual.quantities.decision import CONFIDENCE, Decision, ess_for_half_width
 from chainqual.quantities.quantity import Quantity
@@ -17,6 +17,7 @@ class Resolved(Criterion):
     label, position, scope, of_precision = "Decision resolved", 40, Scope.RULE, True
     on_pooled_values = True
     remark = "each success rule must be safe from Monte Carlo error"
+    headline = "The decision on {} is not resolved."
 
     def requirement(self, limit: float) -> str:
         return "Required"
@@ -26,20 +27,9 @@ class Resolved(Criterion):
             for decision in quantity.decisions:
                 on = quantity.limits[self.name]
                 status = decision.status if on else Status.NOT_APPLICABLE
-                yield Finding(
-                    quantity.name,
-                    self.name,
-                    status,
-                    decision.probability,
-                    decision.rule.threshold,
-                    in_words(decision, quantity) if on else SWITCHED_OFF,
-                    quantity.kind,
-                    undefined=status is Status.NOT_ASSESSABLE,
-                )
-
-    def problems(self, failed: Sequence[Finding], run: Run) -> Iterable[Problem]:
-        headline = f"The decision on {run.subjects(failed)} is not resolved."
-        yield Problem(Status.NOT_MET, headline, failed[0].reason)
+                reason = in_words(decision, quantity) if on else SWITCHED_OFF
+                threshold = decision.rule.threshold
+                yield self.on_quantity(quantity, status, reason, decision.probability, threshold)
 
     def advice(self, failed: Sequence[Finding], run: Run) -> Iterable[str]:
         if any(decision.hangs_on_ties for decision in _open(failed, run)):

@@ -24,6 +24,7 @@ class DuplicateChains(VariableCheck):
     when_met = "No chain was found to repeat another or itself."
     headline = "Draws are duplicated, so the chains are not independent."
     meaning = "A copy adds no information, and makes the chains seem to agree."
+    remedies = ("Rerun with a distinct seed (or chain id) for each chain; repeat no draws.",)
 
     def examiner(self, values: Floats) -> Callable[[Floats], Columns]:
         if len(values) > MOST_CHAINS:
@@ -48,9 +49,6 @@ class DuplicateChains(VariableCheck):
         first, last, offset = fault["first"], fault["last"], fault["offset"]
         original = Stretch(fault["original"] + 1, first - offset, last - offset)
         return [Stretch(chain, first, last), original]
-
-    def advice(self, failed: Sequence[Finding], run: Run) -> Iterable[str]:
-        yield "Rerun with a distinct seed (or chain id) for each chain; repeat no draws."
 
     def _shared_streams(self, chains: Sequence[Chain]) -> Finding | None:
         """Chains that used the same random numbers are dependent, even if their draws differ.

@@ -1,11 +1,11 @@
 """Bulk and tail MCMC effective sample size: do the draws hold enough information?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from chainqual.criteria.base.chance import draws_that_settle, usual_ess_minimum
 from chainqual.criteria.base.criterion import Run
 from chainqual.criteria.base.statistic import ESS_MARGIN, HEADROOM, VEHTARI, StatisticCriterion
-from chainqual.findings import Finding, Problem, Status
+from chainqual.findings import Finding
 from chainqual.formatting import exact
 
 _PARTS = {"ess_bulk": "bulk", "ess_tail": "tail"}
@@ -16,6 +16,7 @@ class Ess(StatisticCriterion):
 
     is_minimum, of_precision, basis = True, True, VEHTARI
     remark = "400, or 100 per chain if that is more"
+    headline = "The run holds too little information about {}."
     meaning = "The draws are worth fewer independent ones (MCMC ESS) than are needed."
 
     def __init__(self, name: str, position: int) -> None:
@@ -25,15 +26,12 @@ class Ess(StatisticCriterion):
     def default_for(self, chains: int) -> float:
         return usual_ess_minimum(chains)
 
-    def problems(self, failed: Sequence[Finding], run: Run) -> Iterable[Problem]:
-        worst = failed[0]
+    def detail(self, worst: Finding, run: Run) -> str:
         value = self.shown(worst)
-        yield Problem(
-            Status.NOT_MET,
-            f"The run holds too little information about {run.subjects(failed)}.",
+        return (
             f"The draws of {run.subject(worst)} are worth {value} independent "
             f"{'draw' if value == '1' else 'ones'} ({_PARTS[worst.criterion]} MCMC ESS); "
-            f"{exact(worst.limit or 0)} are needed.",
+            f"{exact(worst.limit or 0)} are needed."
         )
 
     def draws_needed(self, failed: Sequence[Finding], run: Run) -> float:

@@ -1,12 +1,10 @@
 """Do the first draws of a chain lie far from its later ones?"""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from chainqual.criteria.base.checks import Fault, VariableCheck, span
 from chainqual.criteria.base.criterion import Run
-from chainqual.diagnostics.arguments import Floats
 from chainqual.diagnostics.blind_spots import warmup
-from chainqual.diagnostics.blocks import Columns
 from chainqual.findings import Finding
 from chainqual.formatting import count, listing, round_up
 
@@ -19,9 +17,7 @@ class LeftoverWarmup(VariableCheck):
     when_met = "No chain was found to start unusually far from its later draws."
     headline = "Warm-up appears to have been left in."
     meaning = "A chain starts far from where the later draws lie."
-
-    def examiner(self, values: Floats) -> Callable[[Floats], Columns]:
-        return warmup.examine
+    examine_block = staticmethod(warmup.examine)
 
     def describe(self, faults: Mapping[int, Fault], chains: int) -> str:
         subject = f"Chains {listing(faults)} start"

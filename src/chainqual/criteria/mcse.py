@@ -1,10 +1,10 @@
 """The Monte Carlo error of an estimand's mean, as a share of its posterior SD."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from chainqual.criteria.base.criterion import Run, Scope
 from chainqual.criteria.base.statistic import ESS_MARGIN, HEADROOM, StatisticCriterion
-from chainqual.findings import Finding, Problem, Status
+from chainqual.findings import Finding
 from chainqual.formatting import exact
 
 
@@ -16,13 +16,12 @@ class Mcse(StatisticCriterion):
     heading = "MCSE / SD"
     remark = "MCSE of an estimand's mean / its posterior SD"
     meaning = "Its simulation error (MCSE) is above the limit."
+    headline = "The posterior mean is too imprecise for {}."
 
-    def problems(self, failed: Sequence[Finding], run: Run) -> Iterable[Problem]:
-        yield Problem(
-            Status.NOT_MET,
-            f"The posterior mean is too imprecise for {run.subjects(failed)}.",
-            f"Its simulation error (MCSE) reaches {self.shown(failed[0])} posterior SDs; the limit "
-            f"is {exact(failed[0].limit or 0)}.",
+    def detail(self, worst: Finding, run: Run) -> str:
+        return (
+            f"Its simulation error (MCSE) reaches {self.shown(worst)} posterior SDs; the limit "
+            f"is {exact(worst.limit or 0)}."
         )
 
     def draws_needed(self, failed: Sequence[Finding], run: Run) -> float:

@@ -1,12 +1,9 @@
 """Were the draws resampled with replacement?"""
 
-from collections.abc import Iterable, Sequence
-
 from chainqual.criteria.base.criterion import Run
 from chainqual.criteria.base.joint_checks import JointCheck, Measured
 from chainqual.diagnostics.arguments import Floats
 from chainqual.diagnostics.blind_spots import resampling
-from chainqual.findings import Finding
 
 
 class ResampledDraws(JointCheck):
@@ -15,13 +12,11 @@ class ResampledDraws(JointCheck):
     when_met = "No rows were found to recur more than rounding explains."
     headline = "The draws seem to have been resampled."
     meaning = "Resampled rows look independent, however little information they hold."
+    remedies = ("Give chainqual the draws as the sampler wrote them, before any resampling.",)
 
     def measure(self, values: Floats, run: Run) -> Measured:
         seen = "Whole rows recur far apart, more often than rounding or discrete values explain."
         return Measured(resampling.of_rows(values).surprise, f"{seen} {self.meaning}")
-
-    def advice(self, failed: Sequence[Finding], run: Run) -> Iterable[str]:
-        yield "Give chainqual the draws as the sampler wrote them, before any resampling."
 
 
 CRITERIA = [ResampledDraws()]

@@ -1,12 +1,12 @@
 """Were the draws stored with so few digits that little is left of a quantity's spread?"""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from chainqual.criteria.base.criterion import Criterion, Run, Scope
-from chainqual.findings import Finding, Problem, Status
+from chainqual.findings import Finding, Status
 from chainqual.quantities.quantity import Quantity
 
 _MOST_STEPS = 1.25  # in an SD; rounding then adds 5% or more to the variance
@@ -18,6 +18,11 @@ class RoundedDraws(Criterion):
     name = key = "rounded_draws"
     label, position, scope = "Rounded draws", 35, Scope.QUANTITY
     remark = "a quantity must vary by more than its last stored digit"
+    headline = "The draws of {} were stored with too few digits."
+    remedies = (
+        "Store the draws with more digits (in CmdStan, sig_figs), or in a binary format. If "
+        "these values really move in steps, set rounded_draws = false in the plan's criteria.",
+    )
     meaning = (
         "The spread is about one unit in the last stored digit, so the SD, the interval and the "
         "diagnostics describe the rounding and not the posterior."
@@ -29,20 +34,7 @@ class RoundedDraws(Criterion):
         for quantity in run.quantities:
             examined = quantity.name in suspects and quantity.limits[self.name] and quantity.varies
             if examined and _is_rounded(quantity, run):
-                status = Status.NOT_ASSESSABLE
-                yield Finding(
-                    quantity.name, self.name, status, None, None, self.meaning, quantity.kind
-                )
-
-    def problems(self, failed: Sequence[Finding], run: Run) -> Iterable[Problem]:
-        headline = f"The draws of {run.subjects(failed)} were stored with too few digits."
-        yield Problem(Status.NOT_ASSESSABLE, headline, self.meaning)
-
-    def advice(self, failed: Sequence[Finding], run: Run) -> Iterable[str]:
-        yield (
-            "Store the draws with more digits (in CmdStan, sig_figs), or in a binary format. If "
-            "these values really move in steps, set rounded_draws = false in the plan's criteria."
-        )
+                yield self.on_quantity(quantity, Status.NOT_ASSESSABLE, self.meaning, None, None)
 
 
 def _few_valued(run: Run) -> set[str]:

@@ -1,15 +1,13 @@
 """Does a chain stay at one value for unusually long?"""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from chainqual.criteria.base.checks import Fault, VariableCheck, clauses, span
-from chainqual.criteria.base.criterion import REPARAMETERISE, Run
-from chainqual.diagnostics.arguments import Floats
+from chainqual.criteria.base.criterion import REPARAMETERISE
 from chainqual.diagnostics.blind_spots import stuck
 from chainqual.diagnostics.blocks import Columns
-from chainqual.findings import Finding
 from chainqual.formatting import count
 
 
@@ -18,9 +16,8 @@ class StuckChain(VariableCheck):
     when_met = "No chain was found to stay at one value for unusually long."
     headline = "The sampler got stuck."
     meaning = "A chain stays at one value for far longer than the sampler otherwise does."
-
-    def examiner(self, values: Floats) -> Callable[[Floats], Columns]:
-        return stuck.examine
+    remedies = (f"Let the sampler take smaller steps where it stuck, or {REPARAMETERISE}.",)
+    examine_block = staticmethod(stuck.examine)
 
     def tests(self, columns: Columns) -> int:
         """Variables that are updated together repeat together, and so make a single test."""
@@ -30,9 +27,6 @@ class StuckChain(VariableCheck):
         usual = max(fault["usual"] for fault in faults.values())
         holds = clauses([_hold(chain, fault) for chain, fault in faults.items()])
         return f"{holds} Comparable stays last at most {count(usual, 'draw')}."
-
-    def advice(self, failed: Sequence[Finding], run: Run) -> Iterable[str]:
-        yield f"Let the sampler take smaller steps where it stuck, or {REPARAMETERISE}."
 
 
 def _hold(chain: int, fault: Fault) -> str:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from chainqual.draws import Draws, SamplerStatistics, Settings, VariableGroup
 from chainqual.errors import DrawsError
 from chainqual.formatting import listing
-from chainqual.readers.variables import stored_iterations, take_columns
+from chainqual.readers.variables import stored_iterations
 
 _STATISTICS = tuple(field.name for field in fields(SamplerStatistics))
 _ONE_FIT = "Give the chains of one fit only."
@@ -67,14 +67,11 @@ def drop_rows(draws: Draws, rows: int) -> Draws:
         start = rows if len(draws.groups) == 1 else np.isin(group.iterations, dropped).sum()
         return VariableGroup(group.names, group.values[:, start:], group.iterations[start:])
 
-    statistics = {name: getattr(draws.sampler, name) for name in _STATISTICS}
     return replace(
         draws,
         groups=tuple(map(shorten, draws.groups)),
         chains=tuple(replace(c, warmup_dropped=rows, draws=c.draws - rows) for c in draws.chains),
-        sampler=SamplerStatistics(
-            **{name: values[:, rows:] for name, values in statistics.items() if values is not None}
-        ),
+        sampler=draws.sampler[:, rows:],
     )
 
 
@@ -155,7 +152,7 @@ def _join_group(group: VariableGroup, parts: Sequence[Draws]) -> VariableGroup:
     for part in parts:
         own = part.group_of(group.names[0])
         column_of = {name: column for column, name in enumerate(own.names)}
-        blocks.append(take_columns(own.values, [column_of[name] for name in group.names]))
+        blocks.append(own.only([column_of[name] for name in group.names]).values)
     return replace(group, values=np.concatenate(blocks))
 
 

@@ -14,7 +14,7 @@ from chainqual.readers import columns
 from chainqual.readers.combine import check_equal_lengths
 from chainqual.readers.numbering import with_spacing
 from chainqual.readers.source import Source
-from chainqual.readers.variables import fit_from_groups, set_aside, take_columns
+from chainqual.readers.variables import fit_from_groups, set_aside
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -309,12 +309,9 @@ def _rows_by_variable(
 def _wide_group(
     table: Table, kept: Sequence[int], rows: Indices, numbering: Floats | None
 ) -> VariableGroup:
-    names = table.layout.number_names
-    return VariableGroup(
-        tuple(names[at] for at in kept),
-        take_columns(table.numbers, kept)[rows],
-        None if numbering is None else numbering[rows[0]],
-    )
+    group = VariableGroup(tuple(table.layout.number_names), table.numbers).only(kept)
+    iterations = None if numbering is None else numbering[rows[0]]
+    return VariableGroup(group.names, group.values[rows], iterations)
 
 
 def _long_groups(

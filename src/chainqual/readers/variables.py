@@ -1,7 +1,7 @@
 """Named columns of (chain, draw) values as a fit, with the sampler's columns set apart."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ def fit_from_groups(
     marked = list(filter(samplers.is_reserved, columns))
     unmarked = samplers.unmarked_statistics(columns, [*marked, *apart])
     of_sampler = {name: columns.pop(name) for name in (*unmarked, *marked) if name in columns}
-    kept = tuple(own for group in groups if (own := _without(group, of_sampler)).names)
+    kept = tuple(own for group in groups if (own := group.without(of_sampler)).names)
     if not kept:
         raise source.error("there is no variable to assess. Export the model's parameters too.")
     if not all(group.values.size for group in groups):
@@ -90,13 +90,6 @@ def set_aside(what: str, names: Sequence[str]) -> tuple[str, ...]:
     return (f"{what} not assessed: {listing(names, 12)}.",) if names else ()
 
 
-def take_columns(values: NDArray[np.float64], columns: Sequence[int]) -> NDArray[np.float64]:
-    """Those places of the last axis, without a copy if they are neighbours."""
-    if columns and list(columns) == list(range(columns[0], columns[-1] + 1)):
-        return values[..., columns[0] : columns[-1] + 1]
-    return values.take(np.array(columns, dtype=np.intp), axis=-1)
-
-
 def _listed(what: str, names: Sequence[str]) -> tuple[str, ...]:
     return (f"{what}: {listing(names, 50)}.",) if names else ()
 
@@ -108,12 +101,6 @@ def _candidates(groups: Sequence[VariableGroup]) -> dict[str, NDArray[np.float64
         for column, name in enumerate(group.names)
         if samplers.may_matter(name)
     }
-
-
-def _without(group: VariableGroup, names: Collection[str]) -> VariableGroup:
-    columns = [column for column, name in enumerate(group.names) if name not in names]
-    kept = tuple(group.names[column] for column in columns)
-    return VariableGroup(kept, take_columns(group.values, columns), group.iterations)
 
 
 def _check_names(source: Source, names: Sequence[str]) -> None:

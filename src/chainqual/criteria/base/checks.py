@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from chainqual.criteria.base.criterion import MOST_NAMED, SWITCHED_OFF, Criterion, Run
 from chainqual.diagnostics.arguments import Floats
@@ -57,6 +58,16 @@ class Check(Criterion):
                 return [self.on_run(Status.NOT_CHECKED, reason)]
         return [finding]
 
+    def on_evidence(
+        self, evidence: float, seen: str, variables: Sequence[str], run: Run
+    ) -> Finding:
+        """`seen` says what is wrong if that is too much, and `variables` where, worst first."""
+        if evidence <= EVIDENCE_LIMIT:
+            return self.on_run(Status.MET, self.when_met, evidence, EVIDENCE_LIMIT)
+        reason = f"{seen} {shows_in(variables, run)}" if variables else seen
+        finding = self.on_run(Status.NOT_MET, reason, evidence, EVIDENCE_LIMIT)
+        return replace(finding, variables=tuple(variables[:MOST_VARIABLES]))
+
     def notes(self, findings: Sequence[Finding], run: Run) -> Iterable[Note]:
         if findings[0].status is Status.NOT_CHECKED and not self.examine(run):
             text = "There are too few varying draws for some of the checks on the chains."
@@ -66,9 +77,11 @@ class Check(Criterion):
 class VariableCheck(Check):
     """A check that examines each variable alone. All of them share one pass over the draws."""
 
-    @abstractmethod
+    examine_block: Callable[..., Columns]  # see `diagnostics.blind_spots`
+
     def examiner(self, values: Floats) -> Callable[[Floats], Columns]:
-        """The function for each block of these draws; see `diagnostics.blind_spots`."""
+        """The function for each block of these draws."""
+        return self.examine_block
 
     @abstractmethod
     def describe(self, faults: Mapping[int, Fault], chains: int) -> str:
@@ -86,11 +99,8 @@ class VariableCheck(Check):
             return None
         names = [name for names, _ in parts for name in names]
         columns = {key: np.vstack([part[key] for _, part in parts]) for key in parts[0][1]}
-        evidence = np.maximum(columns["surprise"] - math.log(self.tests(columns)), 0) / math.log(10)
-        observed, failed = float(evidence.max()), evidence > EVIDENCE_LIMIT
-        if not failed.any():
-            return self.on_run(Status.MET, self.when_met, observed, EVIDENCE_LIMIT)
-
+        evidence = evidence_of(columns["surprise"], self.tests(columns))
+        failed = evidence > EVIDENCE_LIMIT
         worst_first = np.argsort(-evidence.max(axis=-1), kind="stable")[: failed.any(axis=-1).sum()]
         variables = [names[row] for row in worst_first]
         faults = {
@@ -98,12 +108,14 @@ class VariableCheck(Check):
             for chain in np.flatnonzero(failed.any(axis=0)).tolist()
         }
         marks = {mark for chain, fault in faults.items() for mark in self.stretches(chain, fault)}
-        reason = f"{self.describe(faults, failed.shape[-1])} {shows_in(variables, run)}"
-        return replace(
-            self.on_run(Status.NOT_MET, reason, observed, EVIDENCE_LIMIT),
-            variables=tuple(variables[:MOST_VARIABLES]),
-            stretches=tuple(sorted(marks, key=lambda mark: (mark.chain, mark.first, mark.last))),
-        )
+        seen = self.describe(faults, failed.shape[-1]) if faults else ""
+        finding = self.on_evidence(float(evidence.max()), seen, variables, run)
+        return replace(finding, stretches=tuple(sorted(marks)))
+
+
+def evidence_of(surprise: ArrayLike, tests: int) -> Floats:
+    """From −ln of the chance in one of so many tests."""
+    return np.asarray(np.maximum(np.subtract(surprise, math.log(tests)), 0) / math.log(10))
 
 
 def shows_in(variables: Iterable[str], run: Run) -> str:

@@ -14,6 +14,7 @@ from chainqual.criteria.base.sampler import ChainSummary, Sampler, identify, sum
 from chainqual.draws import Draws, VariableGroup
 from chainqual.findings import Finding, Kind, Limit, Limits, Note, Problem, Status
 from chainqual.formatting import against, exact, listing
+from chainqual.grouping import grouped
 from chainqual.quantities.quantity import Quantity
 from chainqual.sampling import Sampling
 from chainqual.schema import Flag, Number
@@ -57,6 +58,17 @@ class Run:
     def sampler(self) -> Sampler:
         return identify(self.draws, self.declared, self.planned)
 
+    @cached_property
+    def findings(self) -> dict["Criterion", list[Finding]]:
+        return {criterion: list(criterion.judge(self)) for criterion in self.criteria}
+
+    @property
+    def notes(self) -> list[Note]:
+        return [note for each, found in self.findings.items() for note in each.notes(found, self)]
+
+    def findings_on(self, quantity: Quantity) -> tuple[Finding, ...]:
+        return tuple(self._findings_by_subject.get((quantity.kind, quantity.name), ()))
+
     def quantity(self, finding: Finding) -> Quantity:
         return self._by_subject[finding.kind, finding.subject]
 
@@ -74,6 +86,10 @@ class Run:
             self._shared[work] = work(self)
         result: T = self._shared[work]
         return result
+
+    @cached_property
+    def _findings_by_subject(self) -> dict[tuple[Kind, str], list[Finding]]:
+        return grouped(((f.kind, f.subject), f) for found in self.findings.values() for f in found)
 
     @cached_property
     def _by_subject(self) -> dict[tuple[Kind, str], Quantity]:
@@ -99,7 +115,8 @@ class Criterion(ABC):
     remark = ""  # beside its key in the starter plan
     basis = "chainqual"  # or where it is published
 
-    headline: str  # of its problem
+    headline: str  # of its problem; {} stands for the quantities concerned
+    remedies: Sequence[str]  # the steps that should cure it, other than a longer run
     meaning = ""  # the problem without a number, which is all that a blinded report says of it
     shown_blinded = False  # whether its values and reasons are free of any single quantity
     of_precision = False  # a longer run cures it, so it is told after the faults
@@ -111,11 +128,14 @@ class Criterion(ABC):
     def judge(self, run: Run) -> Iterable[Finding]: ...
 
     def problems(self, failed: Sequence[Finding], run: Run) -> Iterable[Problem]:
-        return [Problem(failed[0].status, self.headline, failed[0].reason)]
+        headline = self.headline.format(run.subjects(f for f in failed if f.kind is not Kind.RUN))
+        return [Problem(failed[0].status, headline, self.detail(failed[0], run))]
 
-    @abstractmethod
+    def detail(self, worst: Finding, run: Run) -> str:
+        return worst.reason
+
     def advice(self, failed: Sequence[Finding], run: Run) -> Iterable[str]:
-        """The steps that should cure it, other than a longer run."""
+        return self.remedies
 
     def draws_needed(self, failed: Sequence[Finding], run: Run) -> float:
         """The draws per chain that should cure it: 0 if others must say, infinite if none will."""
@@ -153,6 +173,13 @@ class Criterion(ABC):
         self, status: Status, reason: str, observed: float | None = None, limit: Limit = None
     ) -> Finding:
         return Finding(Kind.RUN.value, self.name, status, observed, limit, reason)
+
+    def on_quantity(
+        self, quantity: Quantity, status: Status, reason: str, observed: Limit, limit: Limit
+    ) -> Finding:
+        undefined = status is Status.NOT_ASSESSABLE and observed is not None  # but NaN
+        name, kind = quantity.name, quantity.kind
+        return Finding(name, self.name, status, observed, limit, reason, kind, None, undefined)
 
 
 class Threshold(Criterion):

@@ -2,15 +2,16 @@
 
 import math
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from chainqual.criteria.base.checks import EVIDENCE_LIMIT, MOST_VARIABLES, Check, shows_in
+from chainqual.criteria.base.checks import EVIDENCE_LIMIT, Check, evidence_of
 from chainqual.criteria.base.criterion import Run
 from chainqual.diagnostics.arguments import Floats
 from chainqual.draws import VariableGroup
-from chainqual.findings import Finding, Status
+from chainqual.findings import Finding
+from chainqual.grouping import grouped
 
 SURPRISE_LIMIT = EVIDENCE_LIMIT * math.log(10)
 
@@ -35,30 +36,25 @@ class JointCheck(Check):
             return None
         measured = [(self.measure(table.values, run), table.names) for table in tables]
         worst, names = max(measured, key=lambda each: each[0].surprise)
-        observed = max(worst.surprise - math.log(len(tables)), 0.0) / math.log(10)
-        if observed <= EVIDENCE_LIMIT:
-            return self.on_run(Status.MET, self.when_met, observed, EVIDENCE_LIMIT)
-
         alone = np.zeros(0) if worst.by_variable is None else worst.by_variable
         worst_first = np.argsort(-alone, kind="stable")[: (alone > SURPRISE_LIMIT).sum()]
         variables = [names[place] for place in worst_first]
-        reason = f"{worst.sentence} {shows_in(variables, run)}" if variables else worst.sentence
-        finding = self.on_run(Status.NOT_MET, reason, observed, EVIDENCE_LIMIT)
-        return replace(finding, variables=tuple(variables[:MOST_VARIABLES]))
+        evidence = float(evidence_of(worst.surprise, len(tables)))
+        return self.on_evidence(evidence, worst.sentence, variables, run)
 
 
 def _tables(run: Run) -> list[VariableGroup]:
     """The variables that are finite and vary, side by side where they have as many draws."""
-    names: dict[int, list[str]] = {}
-    parts: dict[int, list[Floats]] = {}
-    for group in run.groups:
-        lowest, highest = group.values.min(axis=(0, 1)), group.values.max(axis=(0, 1))
-        kept = np.flatnonzero(np.isfinite(lowest) & np.isfinite(highest) & (lowest < highest))
-        if kept.size:
-            draws, whole = group.values.shape[1], len(kept) == len(group.names)
-            names.setdefault(draws, []).extend(group.names[place] for place in kept)
-            parts.setdefault(draws, []).append(group.values if whole else group.values[..., kept])
+    varying = (group.only(_varying(group)) for group in run.groups)
+    by_length = grouped((group.values.shape[1], group) for group in varying if group.names)
     return [
-        VariableGroup(tuple(names[draws]), np.dstack(each) if len(each) > 1 else each[0])
-        for draws, each in parts.items()
+        VariableGroup(sum((g.names for g in groups), ()), np.dstack([g.values for g in groups]))
+        if groups[1:]
+        else groups[0]
+        for groups in by_length.values()
     ]
+
+
+def _varying(group: VariableGroup) -> list[int]:
+    lowest, highest = group.values.min(axis=(0, 1)), group.values.max(axis=(0, 1))
+    return np.flatnonzero(np.isfinite(lowest) & np.isfinite(highest) & (lowest < highest)).tolist()

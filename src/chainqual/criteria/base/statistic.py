@@ -1,7 +1,7 @@
 """A criterion on a statistic of each quantity. Its name is the statistic's."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 from chainqual.criteria.base.criterion import SWITCHED_OFF, Run, Scope, Threshold
 from chainqual.findings import Finding, Kind, Status
@@ -14,6 +14,7 @@ ESS_MARGIN = 2  # so that even the lowest of many estimates of one true ESS is a
 
 class StatisticCriterion(Threshold):
     scope = Scope.QUANTITY
+    remedies = ()
 
     @property
     def heading(self) -> str:
@@ -30,27 +31,14 @@ class StatisticCriterion(Threshold):
         status = self.status(observed, limit)
         undefined = status is Status.NOT_ASSESSABLE
         if quantity.why_constant and (undefined or limit is None):
-            status, reason, undefined = Status.NOT_APPLICABLE, quantity.why_constant, False
+            status, reason = Status.NOT_APPLICABLE, quantity.why_constant
         elif limit is None:
             reason = SWITCHED_OFF
         elif undefined:
             reason = f"{self.label} is undefined: {quantity.why_undefined}."
         else:
             reason = self.comparison(status, observed, limit)
-        return Finding(
-            quantity.name,
-            self.name,
-            status,
-            observed,
-            limit,
-            reason,
-            quantity.kind,
-            None,
-            undefined,
-        )
-
-    def advice(self, failed: Sequence[Finding], run: Run) -> Iterable[str]:
-        return ()
+        return self.on_quantity(quantity, status, reason, observed, limit)
 
     @abstractmethod
     def ample_ess(self, limit: float, chains: int, quantities: int) -> float:

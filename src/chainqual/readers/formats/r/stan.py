@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from chainqual.draws import Draws, Settings
+from chainqual.draws import Draws, Settings, VariableGroup
 from chainqual.formatting import listing
 from chainqual.readers.combine import base_name, by_chain, drop_rows
 from chainqual.readers.formats.r.chains import read_chains, stack_columns
 from chainqual.readers.formats.r.values import RValue
 from chainqual.readers.numbering import with_missing_chains
 from chainqual.readers.source import Source
-from chainqual.readers.variables import NOT_MCMC, set_aside, take_columns
+from chainqual.readers.variables import NOT_MCMC, set_aside
 
 _ALGORITHMS = {"nuts": "NUTS", "static": "static HMC", "hmc": "static HMC"}
 # Each option as the CSV reader names it, with its names in R.
@@ -56,9 +56,8 @@ def read_stanfit(source: Source, fit: RValue, hidden: str = "") -> Draws:
         check_sampled(source, _text(run, "algorithm").lower())
     chains = stack_columns(source, "R stanfit", [(names, chain.elements) for chain in samples])
     if unshown := [name for name in names if hidden and hidden in name]:
-        shown = [at for at, name in enumerate(names) if hidden not in name]
-        values = take_columns(chains.values, shown)
-        chains = replace(chains, names=tuple(names[at] for at in shown), values=values)
+        shown = VariableGroup(chains.names, chains.values).without(set(unshown))
+        chains = replace(chains, names=shown.names, values=shown.values)
     (warmup_rows,) = {int(rows) for rows in sim["warmup2"].numbers}
     stored = [chain.attribute("sampler_params") for chain in samples]
     statistics = {}
