@@ -1,7 +1,7 @@
 """One fit as it was read: the draws after warm-up, and what the files say of the run."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -41,6 +41,10 @@ class Chain:
     file: str | None = None
     seed: int | None = None
     stream: int | None = None  # CmdStan's chain id, which picks a stream of the seed
+
+    def after(self, warmup_rows: int) -> "Chain":
+        """With the rows of a warm-up that was stored apart from the draws."""
+        return replace(self, rows_read=self.draws + warmup_rows, warmup_dropped=warmup_rows)
 
 
 @dataclass(frozen=True, eq=False)

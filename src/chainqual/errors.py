@@ -15,3 +15,11 @@ class PlanError(ChainqualError, ValueError):
 
 class OutputError(ChainqualError):
     """A document cannot be made, written or read back."""
+
+
+class SeveralFitsError(DrawsError):
+    """An R file holds several fits. How to choose one depends on who asked for it."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause} {remedy}".rstrip())
+        self.cause = cause

@@ -1,6 +1,8 @@
 """Reading an input once, so that its hash is of the very bytes that are analysed."""
 
 import hashlib
+import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,7 +29,7 @@ def read_input(path: Path, error: type[ChainqualError], max_bytes: int) -> tuple
             )
         content = path.read_bytes()
     except OSError as problem:
-        raise error(_unreadable(path, problem)) from None
+        raise error(unreadable(path, problem)) from None
     return content, InputFile(path.name, hashlib.sha256(content).hexdigest(), len(content), path)
 
 
@@ -37,8 +39,17 @@ def sha256_of(path: Path, error: type[ChainqualError]) -> str:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as problem:
-        raise error(_unreadable(path, problem)) from None
+        raise error(unreadable(path, problem)) from None
 
 
-def _unreadable(path: Path, problem: OSError) -> str:
+def identity_of(path: str | Path) -> object:
+    """The same for every spelling of a path, and for every link to it."""
+    with suppress(OSError):
+        status = Path(path).stat()
+        if status.st_ino:  # some network drives number no file
+            return status.st_dev, status.st_ino
+    return os.path.normcase(os.path.realpath(path))
+
+
+def unreadable(path: Path, problem: OSError) -> str:
     return f"{path}: {problem.strerror}. Check the path and its permissions."

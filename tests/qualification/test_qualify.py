@@ -7,12 +7,13 @@ import pytest
 from chainqual import identity
 from chainqual.qualification import qualify as qualifying
 from chainqual.qualification.deviations import Deviation
-from chainqual.qualification.document import legible, rounded, validation_report, validation_summary
+from chainqual.qualification.document import rounded, validation_report, validation_summary
 from chainqual.qualification.file_records import InstalledFile
 from chainqual.qualification.installation import Installation
 from chainqual.qualification.library_files import LibraryFiles
 from chainqual.qualification.traceability import Requirement
 from chainqual.resources import PACKAGE
+from chainqual.writers.fonts import legible
 from validation.evidence import Source
 
 

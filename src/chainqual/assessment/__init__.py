@@ -3,5 +3,3 @@
 from chainqual.assessment.assessor import Result, assess
 from chainqual.assessment.fit import Assessment
 from chainqual.assessment.study import StudyAssessment
-
-__all__ = ["Assessment", "Result", "StudyAssessment", "assess"]

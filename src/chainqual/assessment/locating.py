@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from chainqual.draws import Draws
-from chainqual.errors import DrawsError
+from chainqual.errors import DrawsError, SeveralFitsError
 from chainqual.formatting import count, listing
 from chainqual.plan import Plan, RunRecord
 from chainqual.plan.models import known_model
 from chainqual.readers import read_draws
 from chainqual.readers.packing import plain_path
 from chainqual.readers.selection import entries_of, may_hold_draws
-
-CHOOSE_AN_OBJECT = "Choose one with --object"  # what the reader says of an R file of several fits
 
 
 @dataclass(frozen=True)
@@ -126,9 +124,8 @@ def imputed_fits(
         whole = reading.read(folder or (parts[0] if len(parts) == 1 else parts))
     except DrawsError as error:
         if len(parts) == 1 and not folder:
-            cause, several, _ = str(error).partition(CHOOSE_AN_OBJECT)
-            if several:  # no one of them is the model's fit
-                raise DrawsError(f"{cause}{remedy}") from None
+            if isinstance(error, SeveralFitsError):  # no one of them is the model's fit
+                raise DrawsError(f"{error.cause} {remedy}") from None
             raise
         raise DrawsError(
             f"{wrong} {count(len(parts), 'fit was', 'fits were')} given. {remedy}"

@@ -16,15 +16,15 @@ import numpy as np
 from chainqual.assessment.across import Across
 from chainqual.assessment.fit import Assessment
 from chainqual.assessment.judging import judge_fit
-from chainqual.assessment.locating import CHOOSE_AN_OBJECT, Reading, imputed_fits, locate_fits
+from chainqual.assessment.locating import Reading, imputed_fits, locate_fits
 from chainqual.assessment.pooling import pool_imputations
 from chainqual.assessment.study import NOT_RUN, Absent, StudyAssessment
 from chainqual.draws import Draws
-from chainqual.errors import ChainqualError, DrawsError, PlanError
+from chainqual.errors import ChainqualError, DrawsError, PlanError, SeveralFitsError
 from chainqual.findings import Status
 from chainqual.inputs import InputFile, sha256_of
 from chainqual.plan import Plan, RunRecord
-from chainqual.readers.source import sharing_files
+from chainqual.readers.files import sharing_files
 from chainqual.threads import thread_count
 
 _AT_ONCE = 2  # fits being judged. The statistics of each use every core in any case
@@ -174,7 +174,7 @@ def _naming(id: str, imputation: int | None) -> Iterator[None]:
     except ChainqualError as error:
         if not id:
             raise
-        cause, several, _ = str(error).partition(CHOOSE_AN_OBJECT)
-        remedy = f'Choose one with object = "..." under [fits."{id}"] in the run record.'
-        message = f"In {_place(id, imputation)}: {cause}{remedy if several else ''}"
-        raise type(error)(message) from None
+        if isinstance(error, SeveralFitsError):
+            remedy = f'Choose one with object = "..." under [fits."{id}"] in the run record.'
+            error = SeveralFitsError(error.cause, remedy)
+        raise type(error)(f"In {_place(id, imputation)}: {error}") from None

@@ -16,11 +16,10 @@ from chainqual.batch.outcome import Job
 from chainqual.batch.tally import MOST_NOTES, Tally
 from chainqual.criteria import CRITERIA
 from chainqual.documents.criteria_table import criteria_rows
-from chainqual.errors import OutputError
 from chainqual.findings import Limits
 from chainqual.sampling import SETTING_LABELS
 from chainqual.writers.document import Document, render
-from chainqual.writers.fonts import ExtraFont, read_font, require_glyphs
+from chainqual.writers.fonts import legible, read_font
 from chainqual.writers.plots import Plot, chain_style
 from chainqual.writers.templating import printable
 
@@ -49,6 +48,7 @@ def batch_document(tally: Tally, job: Job) -> Document:
     chains = max(tally.chains, key=tally.chains.__getitem__, default=plan.sampling.chains or 1)
     limits = plan.run_limits(chains)
     distributions = _distributions(tally, limits)
+    fonts = list(map(read_font, plan.style.fonts))
     context = {
         "plan": plan,
         "job": job,
@@ -73,21 +73,8 @@ def batch_document(tally: Tally, job: Job) -> Document:
         title=TITLE,
         protocol=plan.study.protocol if plan.fingerprint else "Protocol not stated",
         style=plan.style,
-        filters={"showable": partial(_showable, list(map(read_font, plan.style.fonts)))},
+        filters={"showable": lambda text: legible(printable(text), fonts)},
     )
-
-
-def _showable(fonts: Sequence[ExtraFont], text: str) -> str:
-    """With an escape for each character that no font has: one odd name must not stop the rest."""
-
-    def shown(character: str) -> str:
-        try:
-            require_glyphs(character, fonts)
-        except OutputError:
-            return ascii(character)[1:-1]
-        return character
-
-    return text if text.isascii() else "".join(map(shown, printable(text)))
 
 
 def _distributions(tally: Tally, limits: Limits) -> list[Distribution]:

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from chainqual.errors import DrawsError
+from chainqual.inputs import identity_of
 from chainqual.readers import fit_files
 from chainqual.readers.patterns import expand
 
@@ -30,7 +31,7 @@ def find_fits(
     by_identity: dict[object, str] = {}
     given = 0
     for path in (path for argument in arguments for path in _expanded(argument)):
-        if (identity := _identity(path)) not in own:
+        if (identity := identity_of(path)) not in own:
             by_identity.setdefault(identity, _absolute(path))
             given += 1
     locations = list(_without_sole_files(by_identity))
@@ -52,20 +53,11 @@ def _absolute(path: str | Path) -> str:
     return os.path.realpath(path) if ".." in path.parts else str(path.absolute())
 
 
-def _identity(path: str | Path) -> object:
-    """The same for every spelling of a path, and for every link to it."""
-    with suppress(OSError):
-        status = Path(path).stat()
-        if status.st_ino:  # some network drives number no file
-            return status.st_dev, status.st_ino
-    return os.path.normcase(os.path.realpath(path))
-
-
 def _own_output(output: Path, names: Collection[str]) -> set[object]:
-    own = {_identity(output / name) for name in names if (output / name).exists()}
+    own = {identity_of(output / name) for name in names if (output / name).exists()}
     with suppress(OSError):
         if all(path.name in names or path.name.startswith(".") for path in output.iterdir()):
-            own.add(_identity(output))
+            own.add(identity_of(output))
     return own
 
 
@@ -75,7 +67,7 @@ def _without_sole_files(by_identity: dict[object, str]) -> Iterator[str]:
     @cache
     def files_of_given(folder: Path) -> list[Path]:
         with suppress(DrawsError):
-            return fit_files(folder) if _identity(folder) in by_identity else []
+            return fit_files(folder) if identity_of(folder) in by_identity else []
         return []
 
     for location in by_identity.values():

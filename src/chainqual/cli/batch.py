@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -22,9 +23,7 @@ from chainqual.formatting import count, percent
     help="Use the Dask cluster at this address in place of local processes.",
 )
 @options.model
-@options.object
-@options.warmup
-@options.same_data
+@options.reading
 @options.overwrite
 def batch(
     fits: tuple[str, ...],
@@ -33,10 +32,8 @@ def batch(
     output: Path,
     scheduler: str | None,
     model: str | None,
-    object_name: str | None,
-    warmup: int | None,
-    same_data: bool,
     overwrite: bool,
+    **reading: Any,
 ) -> None:
     """Judge many fits under one plan, and write a table of results and a short report.
 
@@ -52,7 +49,7 @@ def batch(
 
     checked_plan = read_plan(plan) if plan else default_plan()
     record = read_run(run) if run else RunRecord()
-    job = job_for(checked_plan, record, model, Reading(warmup, same_data, object_name))
+    job = job_for(checked_plan, record, model, Reading(**reading))
     with ExitStack() as stack:
         # Shown from its first update, so that it can't run into the messages before that.
         bar = cache(lambda: stack.enter_context(progress("Fits")))

@@ -1,6 +1,5 @@
 """`chainqual check`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -24,21 +23,9 @@ if TYPE_CHECKING:
     help="csv and json print what results.csv and results.json would hold.",
 )
 @options.model
-@options.object
-@options.warmup
-@options.same_data
+@options.reading
 @options.blinded
-def check(
-    draws: tuple[Path, ...],
-    plan: Path | None,
-    run: Path | None,
-    form: str,
-    model: str | None,
-    object_name: str | None,
-    warmup: int | None,
-    same_data: bool,
-    blinded: bool,
-) -> None:
+def check(form: str, **inputs: Any) -> None:
     """Say whether a fit meets the criteria, and what to change if it does not.
 
     DRAWS are the sampler's files, or a folder that holds one fit. If the plan has models, give the
@@ -47,7 +34,7 @@ def check(
     from chainqual.cli.verdict import print_assessment
     from chainqual.documents.results import results_csv, results_json
 
-    result = assess_files(draws, plan, run, model, object_name, warmup, same_data, blinded)
+    result = assess_files(**inputs)
     if form == "table":
         print_assessment(result)
     else:
@@ -55,20 +42,11 @@ def check(
     finish(result.status == "met")
 
 
-def assess_files(
-    paths: tuple[Path, ...],
-    plan_path: Path | None,
-    run_path: Path | None,
-    model: str | None,
-    object_name: str | None,
-    warmup: int | None,
-    same_data: bool,
-    blinded: bool,
-) -> "Result":
+def assess_files(**inputs: Any) -> "Result":
+    """`assess`, with what was set aside said on the terminal."""
     from chainqual.assessment import Assessment, assess
 
-    reading: dict[str, Any] = {"warmup": warmup, "same_data": same_data, "object": object_name}
-    result = assess(paths, plan_path, run_path, blinded=blinded, model=model, **reading)
+    result = assess(**inputs)
     for fit in [result] if isinstance(result, Assessment) else result.assessed.values():
         for note in fit.source.notes:
             say(note if fit is result else f"{fit.plan.model_id}: {note}")

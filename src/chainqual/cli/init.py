@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -21,18 +22,9 @@ from chainqual.errors import OutputError
     metavar="FILE",
     help="The plan to write.",
 )
-@options.object
-@options.warmup
-@options.same_data
+@options.reading
 @options.overwrite
-def init(
-    draws: tuple[Path, ...],
-    output: Path,
-    object_name: str | None,
-    warmup: int | None,
-    same_data: bool,
-    overwrite: bool,
-) -> None:
+def init(draws: tuple[Path, ...], output: Path, overwrite: bool, **reading: Any) -> None:
     """Write a commented starter plan.
 
     If DRAWS are given, the plan is filled in from them and marked as not pre-specified.
@@ -43,9 +35,7 @@ def init(
 
     if not is_plain_name(output.name) or os.path.isdir(output):  # noqa: PTH112 (never raises)
         raise OutputError(f"{output}: this is not a file's name. Give one, such as plan.toml.")
-    fit = (
-        read_draws(draws, warmup=warmup, same_data=same_data, object=object_name) if draws else None
-    )
+    fit = read_draws(draws, **reading) if draws else None
     inputs = [file.path for file in fit.inputs] if fit else []
     write_file(output, starter_plan(fit).encode(), overwrite=overwrite, inputs=inputs)
     say(f"Wrote {output}. Open it in a text editor, name the study and add its estimands.")

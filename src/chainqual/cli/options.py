@@ -1,6 +1,7 @@
 """The arguments and options that several commands share."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -33,13 +34,13 @@ plan = click.option(
     "--plan", type=PATH, metavar="FILE", help="The plan. Without it the default criteria apply."
 )
 run = click.option("--run", type=PATH, metavar="FILE", help="The run record.")
-warmup = click.option(
+_warmup = click.option(
     "--warmup",
     type=click.IntRange(min=0),
     metavar="N",
     help="Drop the first N stored rows of each chain, if the files do not mark their warm-up.",
 )
-same_data = click.option(
+_same_data = click.option(
     "--same-data",
     is_flag=True,
     help="Vouch that chains whose headers name different data files had the same data.",
@@ -47,9 +48,8 @@ same_data = click.option(
 model = click.option(
     "--model", metavar="ID", help="The one model of the plan that the draws are of."
 )
-object = click.option(
+_object = click.option(
     "--object",
-    "object_name",
     metavar="NAME",
     help="The fit to read, if an R file holds several. Write 'a$b' for one within a list.",
 )
@@ -63,3 +63,8 @@ rtf = click.option(
     "--rtf", is_flag=True, help="Write RTF too: the whole, and each table and figure in rtf/."
 )
 overwrite = click.option("--overwrite", is_flag=True, help="Replace earlier output.")
+
+
+def reading(command: Callable[..., None]) -> Callable[..., None]:
+    """The options of `read_draws`, under its own names."""
+    return _object(_warmup(_same_data(command)))

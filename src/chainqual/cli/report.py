@@ -1,6 +1,7 @@
 """`chainqual report`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -23,37 +24,24 @@ from chainqual.writers import prepare
     help="The output of `validate` for this build, for the appendix to cite.",
 )
 @options.model
-@options.object
-@options.warmup
-@options.same_data
+@options.reading
 @options.rtf
 @options.overwrite
 def report(
-    draws: tuple[Path, ...],
-    plan: Path | None,
-    run: Path | None,
-    output: Path,
-    blinded: bool,
-    validation: Path | None,
-    model: str | None,
-    object_name: str | None,
-    warmup: int | None,
-    same_data: bool,
-    rtf: bool,
-    overwrite: bool,
+    output: Path, validation: Path | None, rtf: bool, overwrite: bool, **inputs: Any
 ) -> None:
     """Write the convergence appendix as PDF and Word, with its results and a manifest.
 
     DRAWS are the sampler's files, or a folder that holds one fit. If the plan has models, give the
-    folder that holds a fit of each. The appendix is written
-    whether or not the criteria are met.
+    folder that holds a fit of each. The appendix is written whether or not the criteria are met.
     """
     prepare()
     from chainqual.cli.verdict import print_verdict
     from chainqual.documents.appendix import FILE_NAMES, check_appendix_folder, write_appendix
 
-    check_appendix_folder(output, overwrite, [*draws, *filter(None, (plan, run))])
-    result = assess_files(draws, plan, run, model, object_name, warmup, same_data, blinded)
+    paths = [*inputs["draws"], *filter(None, (inputs["plan"], inputs["run"]))]
+    check_appendix_folder(output, overwrite, paths)
+    result = assess_files(**inputs)
     write_appendix(result, output, overwrite=overwrite, validation=validation, rtf=rtf)
     say_written(output, [*FILE_NAMES, *(("convergence-appendix.rtf", "rtf/") if rtf else ())])
     print_verdict(result)

@@ -32,38 +32,3 @@ from chainqual.diagnostics.stable_r_hat import StableRhat, stable_rhat
 from chainqual.diagnostics.stationarity import HeidelbergerWelch, heidelberger_welch
 from chainqual.diagnostics.summary import SUMMARY_COLUMNS, summarise
 from chainqual.diagnostics.worked import WorkedForm, WorkedRhat, worked_rhat
-
-__all__ = [
-    "MIN_DRAWS_ESS",
-    "MIN_DRAWS_RHAT",
-    "SUMMARY_COLUMNS",
-    "USUAL_LAGS",
-    "GelmanRubin",
-    "HeidelbergerWelch",
-    "Interval",
-    "RafteryLewis",
-    "StableRhat",
-    "VarianceComponents",
-    "WorkedForm",
-    "WorkedRhat",
-    "as_chains",
-    "autocorrelation",
-    "ebfmi",
-    "ess",
-    "gelman_rubin",
-    "geweke",
-    "heidelberger_welch",
-    "hpd",
-    "mcse",
-    "multivariate_psrf",
-    "nested_rhat",
-    "pareto_khat",
-    "quantile",
-    "raftery_lewis",
-    "ranks",
-    "rhat",
-    "stable_rhat",
-    "summarise",
-    "variance_components",
-    "worked_rhat",
-]

@@ -6,15 +6,3 @@ from chainqual.plan.plan import Plan, default_plan, read_plan
 from chainqual.plan.run import RunRecord, read_run
 from chainqual.plan.style import HouseStyle
 from chainqual.quantities.success import SuccessRule
-
-__all__ = [
-    "Estimand",
-    "HouseStyle",
-    "LimitChange",
-    "Plan",
-    "RunRecord",
-    "SuccessRule",
-    "default_plan",
-    "read_plan",
-    "read_run",
-]

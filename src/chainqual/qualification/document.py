@@ -8,12 +8,11 @@ import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from chainqual.errors import OutputError
+from chainqual.grouping import grouped
 from chainqual.plan.reporting import EVERYTHING
 from chainqual.plan.style import HouseStyle
 from chainqual.qualification.cases import Case, Family
@@ -22,7 +21,7 @@ from chainqual.qualification.figures import chains_plot
 from chainqual.qualification.qualify import Qualification
 from chainqual.qualification.traceability import Requirement
 from chainqual.writers.document import Document, render
-from chainqual.writers.fonts import require_glyphs
+from chainqual.writers.fonts import legible
 
 # Equal chains, shifted means, differing spreads, ties and odd lengths: printed in full.
 FOUNDING = ("EQU", "SHF", "SPR", "TIE", "ODD")
@@ -92,20 +91,6 @@ def rounded(text: str, digits: int) -> str:
     return _DECIMAL.sub(shorten, text)
 
 
-def legible(text: str) -> str:
-    """The text with each character that the fonts lack spelt as an escape, as in Python."""
-    return text if text.isascii() else "".join(map(_legible_character, text))
-
-
-@cache
-def _legible_character(character: str) -> str:
-    try:
-        require_glyphs(character, ())
-    except OutputError:
-        return ascii(character)[1:-1]
-    return character
-
-
 def _stage(name: str, every_case: Sequence[Case]) -> Stage:
     cases = [case for case in every_case if case.stage == name]
     return Stage(
@@ -129,9 +114,7 @@ def _anchors(cases: Sequence[Case]) -> dict[str, str]:
 
 def _areas(requirements: Sequence[Requirement]) -> dict[str, list[Requirement]]:
     """The requirements by the letters of their numbers, wherever they stand in their file."""
-    areas: dict[str, list[Requirement]] = {}
-    for requirement in requirements:
-        areas.setdefault(requirement.id.partition("-")[0], []).append(requirement)
+    areas = grouped((each.id.partition("-")[0], each) for each in requirements)
     return {area: sorted(own, key=lambda each: each.id) for area, own in areas.items()}
 
 

@@ -1,7 +1,11 @@
 """Reading the chosen files: each is read once, hashed, and parsed from those same bytes."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from chainqual.draws import Draws
@@ -19,12 +23,31 @@ _THREADS_FROM_BYTES = 1_000_000  # of one file; below this they cost more than t
 _MAX_THREADS = 4
 
 
+def _load(path: Path, files_in_fit: int) -> tuple[Source, InputFile]:
+    source = Source(path.name, files_in_fit=files_in_fit)
+    content, record = read_input(path, DrawsError, source.max_bytes)
+    return replace(source, content=content), record
+
+
+_load_shared = ContextVar("load_shared", default=_load)
+
+
+@contextmanager
+def sharing_files() -> Iterator[None]:
+    """Within it, a file from which several objects are read in turn is read and parsed once."""
+    token = _load_shared.set(lru_cache(maxsize=1)(_load))
+    try:
+        yield
+    finally:
+        _load_shared.reset(token)
+
+
 def read_files(selection: Selection, same_data: bool, object: str | None) -> Draws:
     files = selection.files
     indexes = {path: _load(path, len(files)) for path in dict.fromkeys(selection.indexes.values())}
 
     def read(path: Path) -> tuple[Draws, InputFile]:
-        source, record = _load(path, len(files))
+        source, record = (_load_shared.get() if object else _load)(path, len(files))
         if path in selection.indexes:
             source = replace(source, index=unpacked(indexes[selection.indexes[path]][0]))
         part = selection.format.read(replace(source, object=object))
@@ -47,12 +70,6 @@ def read_files(selection: Selection, same_data: bool, object: str | None) -> Dra
         inputs=tuple(record for _, record in [*indexes.values(), *results]),
         notes=(*draws.notes, *(skipped if selection.skipped else ())),
     )
-
-
-def _load(path: Path, files_in_fit: int) -> tuple[Source, InputFile]:
-    source = Source(path.name, files_in_fit=files_in_fit)
-    content, record = read_input(path, DrawsError, source.max_bytes)
-    return replace(source, content=content), record
 
 
 def _labelled_apart(draws: Draws) -> Draws:

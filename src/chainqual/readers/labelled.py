@@ -108,10 +108,7 @@ def read_groups(
     unsampled = [name for name in posterior.variables if name not in sampled]
     return replace(
         draws,
-        chains=tuple(
-            replace(chain, rows_read=length + warmup, warmup_dropped=warmup)
-            for chain in draws.chains
-        ),
+        chains=tuple(chain.after(warmup) for chain in draws.chains),
         settings=settings,
         notes=(
             *draws.notes,

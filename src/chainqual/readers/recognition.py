@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from chainqual.draws import Draws
 from chainqual.errors import DrawsError
+from chainqual.inputs import unreadable
 from chainqual.readers import packing
 from chainqual.readers.formats import cmdstan, coda, nonmem
 from chainqual.readers.source import Source
@@ -69,10 +70,8 @@ class Format:
     def read(self, source: Source) -> Draws:
         source = source if self.unpacks else packing.unpacked(source)
         module, function = self.reader.rsplit(".", 1)
-        draws: Draws = getattr(import_module(f"chainqual.readers.formats.{module}"), function)(
-            source
-        )
-        return draws
+        reader = getattr(import_module(f"chainqual.readers.formats.{module}"), function)
+        return cast(Draws, reader(source))
 
 
 def _is_coda(head: str) -> bool:
@@ -112,9 +111,7 @@ def read_head(path: Path) -> Head:
         with path.open("rb") as file:
             content = _start(file)
     except OSError as problem:
-        raise DrawsError(
-            f"{path}: {problem.strerror}. Check the path and its permissions."
-        ) from None
+        raise DrawsError(unreadable(path, problem)) from None
     return Head(path, content)
 
 

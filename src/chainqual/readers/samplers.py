@@ -70,6 +70,7 @@ NAMES: dict[str, dict[str, str | None]] = {
         **dict.fromkeys(["nom_step_size", "is_accept", "is_adapt"]),
     },
 }
+STAN_ALGORITHMS = {"nuts": "NUTS", "static": "static HMC", "hmc": "static HMC"}  # by engine
 # PyMC's other steps, by a statistic that only they record.
 _OTHER_STEPS = {"scaling": "Metropolis", "pjump": "Metropolis", "nstepout": "Slice"}
 

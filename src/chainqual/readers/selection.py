@@ -9,6 +9,7 @@ from pathlib import Path
 
 from chainqual.errors import DrawsError
 from chainqual.formatting import listing
+from chainqual.inputs import identity_of
 from chainqual.readers import columns, recognition, series
 from chainqual.readers.formats import cmdstan, coda
 from chainqual.readers.formats.delimited import split_rows
@@ -228,10 +229,7 @@ def _check_count(files: int) -> None:
 def _check_distinct(paths: Sequence[Path]) -> None:
     seen: dict[object, Path] = {}
     for path in paths:
-        status = path.stat()
-        # Some network drives number no file.
-        identity = (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
-        if identity in seen:
+        if (identity := identity_of(path)) in seen:
             raise DrawsError(
                 f"{path.name}: the same file is given twice (first as {seen[identity].name}), "
                 "which would count one chain as two. Give each file once."

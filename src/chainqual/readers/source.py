@@ -1,10 +1,9 @@
 """What a reader is given, and the limits on its size."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from dataclasses import dataclass, field
+from typing import Any
 
 from chainqual.errors import ChainqualError, DrawsError
 
@@ -12,19 +11,6 @@ MAX_VALUES = 1_000_000_000  # chains × draws × columns, over all files
 MAX_COLUMNS = 1_000_000
 MAX_FILES = 1_000
 MAX_BYTES = 16_000_000_000  # over all files, as stored and once unpacked
-
-Parsed = TypeVar("Parsed")
-_last_parsed: ContextVar[dict[bytes, Any]] = ContextVar("last_parsed")
-
-
-@contextmanager
-def sharing_files() -> Iterator[None]:
-    """Within it, a file from which several objects are read in turn is parsed once."""
-    token = _last_parsed.set({})
-    try:
-        yield
-    finally:
-        _last_parsed.reset(token)
 
 
 @dataclass(frozen=True)
@@ -36,19 +22,11 @@ class Source:
     files_in_fit: int = 1
     index: "Source | None" = None  # of a CODA chain file
     object: str | None = None  # the R object that the user chose
+    parsed: list[Any] = field(default_factory=list)  # kept for the next object of that file
 
     @property
     def max_bytes(self) -> int:
         return MAX_BYTES // self.files_in_fit
-
-    def parsed_by(self, parse: Callable[["Source"], Parsed]) -> Parsed:
-        if not self.object:
-            return parse(self)
-        last = _last_parsed.get({})
-        if self.content not in last:
-            last.clear()
-            last[self.content] = parse(self)
-        return cast(Parsed, last[self.content])
 
     def error(self, message: str, place: str = "") -> DrawsError:
         return DrawsError(

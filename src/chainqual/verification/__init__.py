@@ -2,5 +2,3 @@
 
 from chainqual.verification.checks import Check, Outcome
 from chainqual.verification.verifier import verify
-
-__all__ = ["Check", "Outcome", "verify"]

@@ -118,16 +118,25 @@ def split_by_font(
 
 def require_glyphs(text: str, extra_fonts: Iterable[ExtraFont]) -> None:
     """Raise OutputError for the first character of `text` that no font can show."""
-    missing = {ord(character) for character in set(text) if not character.isspace()}
-    for file in _files_for(extra_fonts, bold=False, italic=False):
-        missing = {code for code in missing if code not in _advances(file)}
-    if missing:
+    if missing := _lacking(text, extra_fonts):
         character = next(character for character in text if ord(character) in missing)
         name = unicodedata.name(character, "unnamed").lower()
         raise OutputError(
             f"No font has the character “{character}” (U+{ord(character):04X}, {name}). "
             "Add a font file that has it to the plan's [style] fonts."
         )
+
+
+def legible(text: str, extra_fonts: Iterable[ExtraFont] = ()) -> str:
+    """With an escape for each character that no font has: one odd name must not stop the rest."""
+    return text.translate({code: ascii(chr(code))[1:-1] for code in _lacking(text, extra_fonts)})
+
+
+def _lacking(text: str, extra_fonts: Iterable[ExtraFont]) -> set[int]:
+    missing = {ord(character) for character in set(text) if not character.isspace()}
+    for file in _files_for(extra_fonts, bold=False, italic=False):
+        missing = {code for code in missing if code not in _advances(file)}
+    return missing
 
 
 def text_width(text: str, size: float, face: Face = "regular") -> float:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from chainqual.draws import Draws, Settings, VariableGroup
 from chainqual.readers.combine import base_name, drop_rows
+from chainqual.readers.samplers import STAN_ALGORITHMS
 from chainqual.readers.source import MAX_FILES, Source
 from chainqual.readers.text import Line, parse_rows, plain_number, read_lines, resembles_number
 from chainqual.readers.variables import NOT_MCMC, fit_from_groups
@@ -36,7 +37,6 @@ _OPTIONS = {
     "stepsize_jitter": "stepsize_jitter",
     "init": "init",
 }
-_ALGORITHMS = {"nuts": "NUTS", "static": "static HMC", "hmc": "static HMC"}
 _BOOLEANS = {"0": "false", "1": "true"}
 _RERUN = "Copy the file again, or rerun the chain."
 
@@ -273,7 +273,7 @@ def _settings(source: Source, header: dict[str, str]) -> Settings:
         software=header.get("software", "CmdStan"),
         version=".".join(filter(None, version)) or None,
         model=header.get("model"),
-        algorithm=_ALGORITHMS.get(header.get("engine", "")),
+        algorithm=STAN_ALGORITHMS.get(header.get("engine", "")),
         warmup=_count(source, header, "num_warmup"),
         iterations=_count(source, header, "num_samples", least=1),
         thin=_count(source, header, "thin", least=1),

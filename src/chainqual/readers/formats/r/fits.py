@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from chainqual.draws import Draws
-from chainqual.errors import DrawsError
+from chainqual.errors import DrawsError, SeveralFitsError
 from chainqual.formatting import count, listing
 from chainqual.readers import samplers
 from chainqual.readers.formats.r import chains, gibbs, search, stan
@@ -56,7 +56,7 @@ class _Fit:
 
 def read_r(source: Source) -> Draws:
     with source.parsed_as("an R object"):
-        value, is_workspace = source.parsed_by(parse)
+        source.parsed[:] = value, is_workspace = source.parsed or parse(source)
         root = Place(value)
         if source.object is None:
             objects = list(islice(root.children(), 2)) if is_workspace else []
@@ -74,9 +74,8 @@ def _only_fit(source: Source, start: Place) -> Draws:
         raise source.error(_SHUFFLED)
     found = list(islice(search.find(start), MAX_FITS + 1))
     if len(found) > MAX_FITS:
-        raise source.error(
-            f"it holds more than the limit of {MAX_FITS:,} fits. Choose one with --object."
-        )
+        cause = f"{source.name}: it holds more than the limit of {MAX_FITS:,} fits."
+        raise SeveralFitsError(cause, "Choose one with --object.")
     records = [place for place, _ in found if _holds_only_statistics(place.value)]
     found = [(place, kind) for place, kind in found if place not in records]
     if not found:
@@ -89,10 +88,8 @@ def _only_fit(source: Source, start: Place) -> Draws:
     if len(fits) == 1 and fits[0].draws:
         return fits[0].draws
     example = next((fit for fit in fits if fit.draws), fits[0]).place.short_path
-    raise source.error(
-        f"it holds {len(fits)} fits: {listing(fits, 30)}. Choose one with --object, as in: "
-        f"--object '{example}'"
-    )
+    cause = f"{source.name}: it holds {len(fits)} fits: {listing(fits, 30)}."
+    raise SeveralFitsError(cause, f"Choose one with --object, as in: --object '{example}'")
 
 
 def _read(source: Source, place: Place, kind: Kind, record: RValue | None = None) -> Draws:

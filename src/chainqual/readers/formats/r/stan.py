@@ -11,10 +11,10 @@ from chainqual.readers.combine import base_name, by_chain, drop_rows
 from chainqual.readers.formats.r.chains import read_chains, stack_columns
 from chainqual.readers.formats.r.values import RValue
 from chainqual.readers.numbering import with_missing_chains
+from chainqual.readers.samplers import STAN_ALGORITHMS
 from chainqual.readers.source import Source
 from chainqual.readers.variables import NOT_MCMC, set_aside
 
-_ALGORITHMS = {"nuts": "NUTS", "static": "static HMC", "hmc": "static HMC"}
 # Each option as the CSV reader names it, with its names in R.
 _OPTIONS = {
     "adapt_delta": ("adapt_delta", "delta"),
@@ -109,9 +109,7 @@ def read_cmdstanr(source: Source, fit: RValue) -> Draws:
     version = (metadata[f"stan_version_{part}"].text for part in ("major", "minor", "patch"))
     draws = replace(
         draws,
-        chains=tuple(
-            replace(c, rows_read=c.draws + rows, warmup_dropped=rows) for c in draws.chains
-        ),
+        chains=tuple(chain.after(rows) for chain in draws.chains),
         settings=Settings(
             software="CmdStan",
             version=".".join(filter(None, version)) or None,
@@ -161,7 +159,7 @@ def _with_runs(draws: Draws, runs: Sequence[Arguments], sign: str) -> Draws:
         for chain, run, own in zip(draws.chains, runs, ids, strict=True)
     )
     options = {name: [_option(name, run) for run in runs] for name in _OPTIONS}
-    engines = dict.fromkeys(_ALGORITHMS.get(_engine(run)) for run in runs)
+    engines = dict.fromkeys(STAN_ALGORITHMS.get(_engine(run)) for run in runs)
     settings = replace(
         draws.settings,
         algorithm=", ".join(filter(None, engines)) or None,
