@@ -36,34 +36,23 @@ if TYPE_CHECKING:
     from chainqual.summaries import summary as summary
 
 # Loaded on first use, so that `chainqual --help` waits for neither NumPy nor WeasyPrint.
-_HOMES = {
-    "Assessment": "assessment",
-    "StudyAssessment": "assessment",
-    "Status": "findings",
-    "assess": "assessment",
-    "autocorrelation": "diagnostics",
-    "ess": "diagnostics",
-    "gelman_rubin": "diagnostics",
-    "geweke": "diagnostics",
-    "heidelberger_welch": "diagnostics",
-    "hpd": "diagnostics",
-    "mcse": "diagnostics",
-    "multivariate_psrf": "diagnostics",
-    "nested_rhat": "diagnostics",
-    "raftery_lewis": "diagnostics",
-    "rhat": "diagnostics",
-    "stable_rhat": "diagnostics",
-    "variance_components": "diagnostics",
-    "Draws": "draws",
-    "Plan": "plan",
-    "read_plan": "plan",
-    "read_run": "plan",
-    "read_draws": "readers",
-    "write_appendix": "documents.appendix",
-    "write_sap_appendix": "documents.sap",
-    "summary": "summaries",
-    "__version__": "identity",
+_NAMES = {
+    "assessment": ("Assessment", "StudyAssessment", "assess"),
+    "diagnostics": (
+        *("rhat", "ess", "mcse", "variance_components", "gelman_rubin", "stable_rhat", "geweke"),
+        *("hpd", "autocorrelation", "heidelberger_welch", "raftery_lewis", "multivariate_psrf"),
+        "nested_rhat",
+    ),
+    "documents.appendix": ("write_appendix",),
+    "documents.sap": ("write_sap_appendix",),
+    "draws": ("Draws",),
+    "findings": ("Status",),
+    "identity": ("__version__",),
+    "plan": ("Plan", "read_plan", "read_run"),
+    "readers": ("read_draws",),
+    "summaries": ("summary",),
 }
+_HOMES = {name: home for home, names in _NAMES.items() for name in names}
 __all__ = ["ChainqualError", "DrawsError", "OutputError", "PlanError"]
 __all__ += [name for name in _HOMES if not name.startswith("_")]
 

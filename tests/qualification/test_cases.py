@@ -23,9 +23,9 @@ def run(pytester, monkeypatch):
             write_suite(suite, requirements, **modules)
         options = "--continue-on-collection-errors", "--assert=plain", f"--journal={journal}"
         pytester.inline_run(suite, *options, plugins=[recorder])
-        results = read_cases(read_journal(journal, ""))
-        matrix = trace(suite, results.cases)
-        return results.cases, matrix, [*results.deviations(), *matrix.deviations()]
+        cases, of_cases = read_cases(read_journal(journal, ""))
+        requirements, gaps = trace(suite, cases)
+        return cases, requirements, [*of_cases, *gaps]
 
     return run
 
@@ -38,9 +38,7 @@ def test_a_sound_case_is_described_in_full(run):
     (check,) = found.checks
     assert (check.expected, check.observed) == ("0.3", "0.30000000000000004")
     assert (check.tolerance, check.source) == ("1e-15 relative", "closed form")
-    assert [(r.id, r.cases, r.result) for r in matrix.requirements] == [
-        ("REQ-01", ("OQ-SUM-07",), "passed")
-    ]
+    assert [(r.id, r.cases, r.result) for r in matrix] == [("REQ-01", ("OQ-SUM-07",), "passed")]
     assert conclude(deviations) == "qualified"
 
 
@@ -79,7 +77,7 @@ def test_only_a_finished_case_with_true_checks_passes(run, body, result, cause, 
     (_, found), matrix, deviations = run(test_a=module(case(1), case(2, body)))
     assert found.result == result
     assert cause in found.cause
-    assert conclude(deviations) == matrix.requirements[0].result == conclusion
+    assert conclude(deviations) == matrix[0].result == conclusion
 
 
 def test_a_case_that_passes_though_expected_to_fail_is_failed(run):
@@ -107,7 +105,7 @@ def test_a_requirement_without_a_case_fails_the_run(run):
     both = REQUIREMENTS + REQUIREMENTS.replace("01", "02")
     _, matrix, (deviation,) = run(both, test_a=module(case(1)))
     assert (deviation.subject, deviation.effect) == ("REQ-02", "failed")
-    assert [each.result for each in matrix.requirements] == ["passed", "failed"]
+    assert [each.result for each in matrix] == ["passed", "failed"]
 
 
 def test_an_emptied_list_of_requirements_is_refused(run):

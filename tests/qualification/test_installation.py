@@ -6,8 +6,8 @@ import pytest
 from chainqual.environment import Library, System
 from chainqual.qualification import installation
 from chainqual.qualification.deviations import conclude
+from chainqual.qualification.installation import unmet_requirements
 from chainqual.qualification.library_files import LibraryFiles
-from chainqual.qualification.system import unmet_requirements
 
 # SHA-256 of b"abc" (FIPS 180-2), as RECORD writes it
 ABC = "sha256=ungWv48Bz-pBQUDeXa4iI7ADYaOWF3qctBD_YfIAFa0,3"

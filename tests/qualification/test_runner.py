@@ -24,9 +24,9 @@ def run(tmp_path, monkeypatch):
 
 def test_a_case_that_ends_its_process_with_status_0_fails_and_the_rest_are_not_run(run, tmp_path):
     cases = case(1), case(2, f"{PASSING}\nos._exit(0)"), case(3)
-    results = run(write_suite(tmp_path / "suite", test_a=module(*cases)))
-    assert [each.result for each in results.cases] == ["passed", "failed", "not run"]
-    assert [each.effect for each in results.deviations()] == ["failed", "failed"]
+    cases, deviations = run(write_suite(tmp_path / "suite", test_a=module(*cases)))
+    assert [each.result for each in cases] == ["passed", "failed", "not run"]
+    assert [each.effect for each in deviations] == ["failed", "failed"]
 
 
 def test_a_process_without_work_takes_cases_from_anothers_module(run, tmp_path, monkeypatch):
@@ -34,8 +34,8 @@ def test_a_process_without_work_takes_cases_from_anothers_module(run, tmp_path, 
     signal = str(tmp_path / "the last case ran")
     waits = f"import time\nwhile not os.path.exists({signal!r}): time.sleep(0.01)\n{PASSING}"
     cases = case(1, waits), case(2), case(3, f"os.mkdir({signal!r})\n{PASSING}")
-    results = run(write_suite(tmp_path / "suite", test_a=module(*cases)))
-    assert [each.result for each in results.cases] == ["passed"] * 3
+    cases, _deviations = run(write_suite(tmp_path / "suite", test_a=module(*cases)))
+    assert [each.result for each in cases] == ["passed"] * 3
 
 
 def test_the_users_settings_do_not_reach_the_cases(run, tmp_path, monkeypatch):
@@ -61,9 +61,9 @@ def test_the_users_settings_do_not_reach_the_cases(run, tmp_path, monkeypatch):
     monkeypatch.setenv("COVERAGE_PROCESS_START", str(home / ".coveragerc"))
     before, shown = set(home.rglob("*")), []
 
-    results = run(suite, lambda *counts: shown.append(counts))
+    cases, _deviations = run(suite, lambda *counts: shown.append(counts))
 
-    assert [(each.result, each.cause) for each in results.cases] == [("passed", None)]
+    assert [(each.result, each.cause) for each in cases] == [("passed", None)]
     assert set(home.rglob("*")) == before
     assert shown == [(1, 1)]
 
@@ -71,12 +71,14 @@ def test_the_users_settings_do_not_reach_the_cases(run, tmp_path, monkeypatch):
 def test_a_suite_that_cannot_start_says_why(run, tmp_path):
     suite = write_suite(tmp_path / "suite", test_a=module(case(1)))
     (suite / "evidence.py").unlink()
-    (deviation,) = run(suite).deviations()
+    (deviation,) = run(suite)[1]
     assert deviation.effect == "failed"
     assert "No module named 'suite.evidence'" in deviation.description
 
 
 def test_processes_that_make_no_progress_are_stopped(run, tmp_path, monkeypatch):
     monkeypatch.setattr(runner, "_PATIENCE_SECONDS", 0.2)
-    results = run(write_suite(tmp_path / "suite", test_a=module(case(1, "while True: pass"))))
-    assert {each.effect for each in results.deviations()} == {"failed"}
+    _cases, deviations = run(
+        write_suite(tmp_path / "suite", test_a=module(case(1, "while True: pass")))
+    )
+    assert {each.effect for each in deviations} == {"failed"}

@@ -76,22 +76,11 @@ class Case:
         return next(iter(failed or numbers), None)
 
 
-@dataclass(frozen=True)
-class CaseResults:
-    """`faults` are those of the run as a whole, rather than of one documented case."""
-
-    cases: tuple[Case, ...]
-    faults: tuple[Deviation, ...]
-
-    def deviations(self) -> list[Deviation]:
-        return [*self.faults, *(_deviation(case) for case in self.cases if case.cause)]
-
-
-def read_cases(journal: Journal) -> CaseResults:
-    """Every planned case, completed or not, in the order of the report."""
+def read_cases(journal: Journal) -> tuple[tuple[Case, ...], list[Deviation]]:
+    """Every planned case, completed or not, in the order of the report; and what is amiss."""
     if not journal.plans:
         description = excerpt(f"The cases could not be started. {journal.last_output}")
-        return CaseResults((), (Deviation("Cases", description),))
+        return (), [Deviation("Cases", description)]
     functions: dict[str, dict[str, dict[str, Any]]] = {}
     for test in (test for plan in journal.plans for test in plan["tests"]):
         functions.setdefault(test["function"], {})[test["test"]] = test
@@ -99,7 +88,8 @@ def read_cases(journal: Journal) -> CaseResults:
     cases = [_case(tests, journal) for tests in planned if tests[0]["mark"]]
     cases.sort(key=lambda case: (case.stage, case.family, case.id))
     unmarked = [tests[0]["function"] for tests in planned if not tests[0]["mark"]]
-    return CaseResults(tuple(cases), tuple(_faults(journal, cases, unmarked)))
+    of_cases = (_deviation(case) for case in cases if case.cause)
+    return tuple(cases), [*_faults(journal, cases, unmarked), *of_cases]
 
 
 def _faults(journal: Journal, cases: list[Case], unmarked: list[str]) -> Iterator[Deviation]:

@@ -1,10 +1,10 @@
-"""Installation qualification: each installed file against the hash that the installer recorded."""
+"""Installation qualification: the installed files and libraries against what they should be."""
 
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from chainqual.environment import required_libraries
+from chainqual.environment import System, required_libraries
 from chainqual.identity import shipped_files
 from chainqual.qualification.deviations import Conclusion, Deviation
 from chainqual.qualification.file_records import InstalledFile, compare, read_record
@@ -64,3 +64,16 @@ def check_installation() -> Installation:
     }
     present = {f"chainqual/{name}" for name in shipped_files()}
     return Installation(False, compare(hashes, root, present - hashes.keys()), libraries)
+
+
+def unmet_requirements(system: System) -> list[Deviation]:
+    """A deviation for each library that is missing, or of a version that is not allowed."""
+    return [
+        Deviation(
+            library.name,
+            f"chainqual or one of its libraries requires {library.name}{library.required}; "
+            f"{library.installed or 'no version'} is installed.",
+        )
+        for library in system.libraries
+        if not library.satisfied
+    ]

@@ -13,10 +13,13 @@ from chainqual.environment import System, describe_system
 from chainqual.qualification.cases import Case, read_cases
 from chainqual.qualification.code_coverage import Coverage, read_coverage
 from chainqual.qualification.deviations import Conclusion, Deviation, conclude
-from chainqual.qualification.installation import Installation, check_installation
+from chainqual.qualification.installation import (
+    Installation,
+    check_installation,
+    unmet_requirements,
+)
 from chainqual.qualification.redaction import describe
 from chainqual.qualification.runner import Progress, run_cases
-from chainqual.qualification.system import unmet_requirements
 from chainqual.qualification.traceability import Requirement, trace
 from chainqual.writers.serialise import to_json
 
@@ -81,24 +84,14 @@ def qualify(suite: Path, progress: Progress) -> Qualification:
     installation = attempt("Installation", check_installation)
     with tempfile.TemporaryDirectory(prefix="chainqual-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder).resolve()
-        results = attempt("Cases", lambda: read_cases(run_cases(suite, scratch, progress)))
+        run = attempt("Cases", lambda: read_cases(run_cases(suite, scratch, progress)))
         coverage = attempt("Coverage", lambda: read_coverage(scratch))
-    cases = results.cases if results else ()
-    matrix = attempt("Traceability", lambda: trace(suite, cases))
-    found = [
-        *(installation.deviations() if installation else ()),
-        *(unmet_requirements(system) if system else ()),
-        *(results.deviations() if results else ()),
-        *(matrix.deviations() if matrix else ()),
-    ]
+    cases, of_cases = run or ((), [])
+    requirements, gaps = attempt("Traceability", lambda: trace(suite, cases)) or ((), [])
+    of_files = installation.deviations() if installation else []
+    of_libraries = unmet_requirements(system) if system else []
+    found = (*of_files, *of_libraries, *of_cases, *gaps, *deviations)
+    version = identity.__version__
     return Qualification(
-        time=started,
-        version=identity.__version__,
-        build=build,
-        deviations=(*found, *deviations),
-        system=system,
-        installation=installation,
-        requirements=matrix.requirements if matrix else (),
-        cases=cases,
-        coverage=coverage or (),
+        started, version, build, found, system, installation, requirements, cases, coverage or ()
     )

@@ -18,20 +18,7 @@ class Requirement:
     result: str
 
 
-@dataclass(frozen=True)
-class Traceability:
-    """`untraced` are the cases that name no requirement, or one that does not exist."""
-
-    requirements: tuple[Requirement, ...]
-    untraced: tuple[Deviation, ...]
-
-    def deviations(self) -> list[Deviation]:
-        untested = [each for each in self.requirements if not each.cases]
-        description = "No case tests this requirement."
-        return [*(Deviation(each.id, description) for each in untested), *self.untraced]
-
-
-def trace(suite: Path, cases: Sequence[Case]) -> Traceability:
+def trace(suite: Path, cases: Sequence[Case]) -> tuple[tuple[Requirement, ...], list[Deviation]]:
     """Derive the matrix from a suite's requirements.toml and the cases' own marks."""
     stated = tomllib.loads((suite / "requirements.toml").read_text(encoding="utf-8"))
     if not stated:
@@ -40,17 +27,15 @@ def trace(suite: Path, cases: Sequence[Case]) -> Traceability:
         _requirement(name, entry, [case for case in cases if name in case.requirements])
         for name, entry in stated.items()
     ]
-    untraced = [
-        Deviation(case.id, "The case names no requirement.")
-        for case in cases
-        if not case.requirements
-    ] + [
-        Deviation(case.id, f"The case names {name}, which is not a requirement.")
+    gaps = [(each.id, "No case tests this requirement.") for each in requirements if not each.cases]
+    gaps += [(case.id, "The case names no requirement.") for case in cases if not case.requirements]
+    gaps += [
+        (case.id, f"The case names {name}, which is not a requirement.")
         for case in cases
         for name in case.requirements
         if name not in stated
     ]
-    return Traceability(tuple(requirements), tuple(untraced))
+    return tuple(requirements), [Deviation(*gap) for gap in gaps]
 
 
 def _requirement(name: str, entry: dict[str, str], cases: list[Case]) -> Requirement:

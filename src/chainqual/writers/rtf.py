@@ -16,6 +16,7 @@ from lxml.html import HtmlElement
 from chainqual import identity
 from chainqual.writers import page
 from chainqual.writers.document import Document
+from chainqual.writers.flow import twips
 from chainqual.writers.rtf_body import (
     COLOURS,
     FONTS,
@@ -26,7 +27,6 @@ from chainqual.writers.rtf_body import (
     paragraph,
 )
 from chainqual.writers.structure import has_class
-from chainqual.writers.word_body import twips
 
 FOLDER = "rtf"
 _LONGEST_STEM = 64 - len(".rtf")

@@ -8,10 +8,16 @@ from itertools import accumulate
 from lxml.html import HtmlElement
 
 from chainqual.writers.document import Document
+from chainqual.writers.flow import (
+    EXHIBIT_NUMBER,
+    followed_by_note,
+    starts_page,
+    stays_with_next,
+    twips,
+)
 from chainqual.writers.page import TEXT_WIDTH
 from chainqual.writers.structure import has_class
 from chainqual.writers.tables import CELL_PADDING
-from chainqual.writers.word_body import EXHIBIT_NUMBER, followed_by_note, starts_page, twips
 
 FONTS = r"{\fonttbl{\f0\froman\fcharset0 Times New Roman;}{\f1\fmodern\fcharset0 Courier New;}}"
 COLOURS = r"{\colortbl;\red0\green0\blue200;}"
@@ -123,9 +129,7 @@ class RtfBody:
         content = self._line(element)
         if has_class(element, "entry"):
             content += r"\tab " + field(rf"PAGEREF {element[0].get('href')[1:]} \h", "")
-        noted = element.tag == "figcaption" and followed_by_note(element.getparent())
-        properties += _KEEP * (element.tag == "caption" or has_class(element, "keep") or noted)
-        properties += r"\pagebb" * starts_page(element)
+        properties += _KEEP * stays_with_next(element) + r"\pagebb" * starts_page(element)
         return paragraph(style, self._bookmark(element, content), properties)
 
     def _list(self, element: HtmlElement, depth: int = 1, properties: str = "") -> Iterator[str]:
@@ -149,7 +153,6 @@ class RtfBody:
         self, row: HtmlElement, table: HtmlElement, edges: list[float], first: bool, last: bool
     ) -> str:
         heading = row.getparent().tag == "thead"
-        keep = heading or has_class(row, "keep") or (last and followed_by_note(table))
         signed = has_class(table, "approval") and not heading
         rule = _LIGHT if has_class(table, "facts") else _HEAVY
         layout = _ROW_START + r"\trkeep" + r"\trhdr" * heading + r"\trrh560" * signed
@@ -161,7 +164,7 @@ class RtfBody:
             layout += r"\clvertalb" * (heading or signed) + rf"\clbrdrt{rule}" * first
             layout += rf"\clbrdrb{rule}" if last else rf"\clbrdrb{_LIGHT}" * underlined
             layout += rf"\cellx{twips(edges[column])}"
-            cells.append(self._cell(cell, keep, centred=heading and span > 1))
+            cells.append(self._cell(cell, stays_with_next(row), centred=heading and span > 1))
         return f"{layout}\n{''.join(cells)}\\row\n"
 
     def _cell(self, cell: HtmlElement, keep: bool, centred: bool) -> str:

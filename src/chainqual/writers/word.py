@@ -8,8 +8,9 @@ from markupsafe import Markup
 
 from chainqual.writers import page, tables
 from chainqual.writers.document import Document
+from chainqual.writers.flow import twips
 from chainqual.writers.templating import fill_layout
-from chainqual.writers.word_body import WordBody, twips
+from chainqual.writers.word_body import WordBody
 
 _PARTS = ("styles", "numbering", "settings", "fontTable", "theme", "header", "footer")
 _TEMPLATES = {

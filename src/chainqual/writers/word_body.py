@@ -3,7 +3,6 @@
 python-docx's paragraph and cell objects would take longer than all the rest of a report.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
@@ -11,6 +10,13 @@ from lxml.html import HtmlElement
 from markupsafe import escape
 
 from chainqual.writers.drawing import Drawing
+from chainqual.writers.flow import (
+    EXHIBIT_NUMBER,
+    followed_by_note,
+    starts_page,
+    stays_with_next,
+    twips,
+)
 from chainqual.writers.page import TEXT_WIDTH
 from chainqual.writers.structure import has_class
 from chainqual.writers.templating import fill_layout
@@ -43,14 +49,8 @@ _MARKS = {
 _KEEP = "<w:keepNext/>"
 _NEW_PAGE = "<w:pageBreakBefore/>"
 _RULE = '<w:tcBorders><w:bottom w:val="single" w:sz="4" w:color="000000"/></w:tcBorders>'
-EXHIBIT_NUMBER = re.compile(r"((Table|Figure) .*?)(\d+)\.")
 
 Marks = frozenset[str]
-
-
-def twips(points: float | str) -> int:
-    """Word's unit of length, a twentieth of a point."""
-    return round(20 * float(points))
 
 
 class WordBody:
@@ -90,8 +90,8 @@ class WordBody:
             content += f"<w:r><w:tab/></w:r>{number}"
         if target := element.get("data-target"):
             content = self._bookmark(target, content)
-        keep = element.tag == "caption" or has_class(element, "keep") or _noted(element)
-        return _paragraph(style, content, _KEEP * keep + _NEW_PAGE * starts_page(element))
+        properties = _KEEP * stays_with_next(element) + _NEW_PAGE * starts_page(element)
+        return _paragraph(style, content, properties)
 
     def _list(self, element: HtmlElement, depth: int) -> str:
         self.lists.append(element.tag)
@@ -115,7 +115,6 @@ class WordBody:
 
     def _row(self, row: HtmlElement, table: HtmlElement, widths: list[float]) -> str:
         heading, last = row.getparent().tag == "thead", row.getnext() is None
-        keep = heading or has_class(row, "keep") or (last and followed_by_note(table))
         signed = has_class(table, "approval") and not heading
         cells, start = [], 0
         for cell in row:
@@ -124,7 +123,7 @@ class WordBody:
             properties += f'<w:gridSpan w:val="{span}"/>' * (span > 1)
             properties += _RULE * ((heading and (last or span > 1)) or (signed and not last))
             properties += '<w:vAlign w:val="bottom"/>' * (heading or signed)
-            text = self._cell_text(cell, keep, centred=heading and span > 1)
+            text = self._cell_text(cell, stays_with_next(row), centred=heading and span > 1)
             cells.append(f"<w:tc><w:tcPr>{properties}</w:tcPr>{text}</w:tc>")
             start += span
         properties = '<w:trHeight w:val="560"/>' * signed + "<w:tblHeader/>" * heading
@@ -214,16 +213,3 @@ def _grid(style: str, widths: Sequence[float], rows: str) -> str:
     columns = "".join(f'<w:gridCol w:w="{twips(width)}"/>' for width in widths)
     properties = f'<w:tblPr><w:tblStyle w:val="{style}"/>{size}</w:tblPr>'
     return f"<w:tbl>{properties}<w:tblGrid>{columns}</w:tblGrid>{rows}</w:tbl>"
-
-
-def starts_page(element: HtmlElement) -> bool:
-    opens_parent = element.getprevious() is None and has_class(element.getparent(), "new-page")
-    return opens_parent or has_class(element, "new-page")
-
-
-def _noted(element: HtmlElement) -> bool:
-    return element.tag == "figcaption" and followed_by_note(element.getparent())
-
-
-def followed_by_note(element: HtmlElement) -> bool:
-    return (following := element.getnext()) is not None and has_class(following, "note")
