@@ -21,7 +21,12 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 
 @click.command()
 @click.argument("parts", nargs=-1)
-@click.option("--planted", "by_hand", is_flag=True, help="Try the planted faults, before PARTS.")
+@click.option(
+    "--planted",
+    "faults",
+    type=click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path),
+    help="Try the faults in a file such as tools/mutation/planted.toml, before PARTS.",
+)
 @click.option("--sample", type=click.IntRange(1), help="Try only this many mutants of each part.")
 @click.option("--seed", default=1, show_default=True, help="Of the sample.")
 @click.option("--workers", type=click.IntRange(1), default=os.cpu_count(), help="Trials at once.")
@@ -39,15 +44,15 @@ CHECKOUT = Path(__file__).resolve().parents[2]
     help="A file that keeps the case that killed each mutant, which is tried first next time.",
 )
 @click.option("--unsettled", is_flag=True, help="Leave out those listed or recorded as killed.")
-def main(parts, by_hand, sample, seed, workers, seconds, cases, record, unsettled):
+def main(parts, faults, sample, seed, workers, seconds, cases, record, unsettled):
     """Check that the validation cases notice small faults between the file and the page.
 
     PARTS, such as criteria, diagnostics.geyer or templates.sap, limit the run. The exit status is
     1 if a survivor is not listed, or an entry of the list is stale.
     """
     with _scratch_copy() as root:
-        groups, stale = ({"planted": planted.read_faults(root)} if by_hand else {}), []
-        for part in parts or (() if by_hand else scope.PARTS):
+        groups, stale = ({"planted": planted.read_faults(root, faults)} if faults else {}), []
+        for part in parts or (() if faults else scope.PARTS):
             if not (files := scope.files_of(part, root)):
                 raise click.UsageError(f"{part} is not within {', '.join(scope.PARTS)}.")
             made = scope.mutants_in(files)
@@ -94,7 +99,7 @@ class Run:
     def _cases_for(self, mutant, unsound):
         cases = self.reach.cases_for(mutant, first=self.killers.pop(mutant.key, None))
         cases = [case for case in cases if case.name not in unsound]
-        return cases if mutant.owner == planted.OWNER else list(within(self.seconds, cases))
+        return cases if mutant.is_planted else list(within(self.seconds, cases))
 
     def _note(self, mutant, outcome, aloud):
         """Tell and keep an outcome. True if the list of survivors says otherwise."""

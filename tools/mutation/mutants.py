@@ -50,6 +50,7 @@ class Mutant:
     in_function: bool  # otherwise the change takes effect on import
     span: slice
     replacement: str
+    is_planted: bool = False
 
     @property
     def place(self):
