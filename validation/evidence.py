@@ -16,6 +16,7 @@ A module in cases/ is one family. Its docstring gives the family's title and int
 That case is OQ-EQ-01 in the report, wherever it stands in the file and whatever its name.
 """
 
+import math
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -24,6 +25,7 @@ import numpy as np
 import pytest
 
 _LONG_TEXT = 300
+_MOST_WRONG = 12
 
 
 class Source(StrEnum):
@@ -133,6 +135,17 @@ class Record:
             observed, passed = "not refused", False
         self._check(what, expected, observed, "exact", source, passed)
 
+    @contextmanager
+    def each(self, what, *, source, rel=0.0):
+        """Many comparisons as one check, which names those that fail. It yields a `Sweep`."""
+        __tracebackhide__ = True
+        sweep = Sweep(rel)
+        yield sweep
+        expected = f"all {sweep.compared:,} agree"
+        observed = "; ".join(sweep.wrong[:_MOST_WRONG]) or expected
+        passed = sweep.compared and not sweep.wrong
+        self._check(what, expected, observed, _tolerance(rel, 0), source, passed, sweep.compared)
+
     def step(self, text):
         """Print one step of the arithmetic. Consecutive steps form a list."""
         self.exhibits.append({"kind": "step", "text": text})
@@ -179,6 +192,58 @@ class Record:
         )
         if not passed:
             raise AssertionError(f"{what}: expected {expected}, observed {observed} ({tolerance})")
+
+
+class Sweep:
+    """The comparisons within `Record.each`."""
+
+    def __init__(self, rel):
+        self.rel, self.compared, self.wrong = rel, 0, []
+        self.refusal = ""  # the message of the last
+
+    def equal(self, what, observed, expected):
+        """Lists and dictionaries are compared value by value. `...` stands for any value."""
+        self._compare(str(what), _plain(observed), _plain(expected))
+
+    def contains(self, what, text, *parts):
+        self._count(all(part in text for part in parts), f"{what}: “{text}” lacks {_quoted(parts)}")
+
+    @contextmanager
+    def refused(self, error, *parts):
+        try:
+            yield
+        except error as refusal:
+            self.refusal = str(refusal)
+            self.contains("Refusal", self.refusal, *parts)
+        else:
+            self._count(False, f"not refused for {_quoted(parts)}")
+
+    def _compare(self, what, observed, expected):
+        match observed, expected:
+            case _, _ if expected is ...:
+                pass
+            case dict(), dict() if observed.keys() == expected.keys():
+                for key, value in expected.items():
+                    self._compare(f"{what}.{key}", observed[key], value)
+            case dict(), dict():
+                self._count(False, f"{what}: the keys {_text(observed.keys() ^ expected.keys())}")
+            case list(), list() if len(observed) == len(expected):
+                for place, pair in enumerate(zip(observed, expected, strict=True), 1):
+                    self._compare(f"{what}[{place}]", *pair)
+            case _ if self._agree(observed, expected):
+                self.compared += 1
+            case _:
+                self._count(False, f"{what}: {_text(observed)[:200]}, not {_text(expected)[:200]}")
+
+    def _agree(self, observed, expected):
+        if isinstance(observed, float) and isinstance(expected, float):
+            both_nan = math.isnan(observed) and math.isnan(expected)
+            return both_nan or math.isclose(observed, expected, rel_tol=self.rel)
+        return observed == expected
+
+    def _count(self, agrees, otherwise):
+        self.compared += 1
+        self.wrong += [] if agrees else [otherwise]
 
 
 def _tolerance(relative, absolute):

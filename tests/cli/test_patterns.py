@@ -24,29 +24,6 @@ def checked(*arguments):
     return json.loads(command("check", *arguments, "--format", "json").stdout)
 
 
-def test_a_pattern_gives_its_files_in_natural_order():
-    names = ["c9.csv", "c10.csv", "c11.csv"]
-    for seed, name in enumerate(names):
-        write(name, seed=seed, chains=1)
-    assert expand("c*.csv", brackets=False) == names
-    assert checked("c*.csv") == checked(*names)
-
-
-@pytest.mark.parametrize(
-    ("meant", "other", "argument"),
-    [
-        ("fit[1].csv", "fit1.csv", "fit[1].csv"),
-        ("fit[1]_a.csv", "fit1_a.csv", "fit[1]_?.csv"),
-        ("run[1]/fit.csv", "run1/fit.csv", "run[1]/*.csv"),
-    ],
-)
-def test_brackets_are_part_of_a_name(meant, other, argument):
-    write(other, "other")
-    assert command("check", argument).exit_code == 2
-    write(meant, "meant")
-    assert [row["variable"] for row in checked(argument)["quantities"]] == ["meant"]
-
-
 def test_where_brackets_are_wildcards_an_existing_folder_is_still_itself():
     for name in ("run[1]/a.csv", "run[1]/b.csv", "run[1]/c.csv", "run1/a.csv"):
         write(name)

@@ -1,5 +1,7 @@
 """The checks that cases are written with must be able to fail."""
 
+import re
+from contextlib import suppress
 from math import inf, nan
 
 import numpy as np
@@ -86,3 +88,31 @@ def test_a_refusal_needs_the_error_and_its_words():
     with pytest.raises(TypeError), record.refused("None", ValueError):
         int(None)
     assert [check["passed"] for check in record.checks] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("observed", "expected", "agree"),
+    [
+        ({"a": [1.0, np.nan, "x"]}, {"a": (1 + 1e-10, np.nan, ...)}, True),
+        ({"a": [1.0]}, {"a": [1 + 1e-8]}, False),
+        ({"a": 1, "b": 2}, {"a": 1}, False),
+        ([1, 2], [1], False),
+        (np.nan, 1.0, False),
+        (None, 0, False),
+        (1, ..., False),  # nothing was compared
+    ],
+)
+def test_a_sweep_compares_value_by_value(observed, expected, agree):
+    record = Record()
+    with suppress(AssertionError), record.each("All", source=Source.INPUT, rel=1e-9) as each:
+        each.equal("One", observed, expected)
+    assert [check["passed"] for check in record.checks] == [agree]
+
+
+def test_a_sweep_names_what_is_not_refused_for_its_cause():
+    record = Record()
+    with suppress(AssertionError), record.each("All", source=Source.INPUT) as each:
+        for text, cause in (("x", "literal"), ("1", "first"), ("x", "second")):
+            with each.refused(ValueError, cause):
+                int(text)
+    assert re.findall("“(first|second)”", record.checks[0]["observed"]) == ["first", "second"]

@@ -1,13 +1,12 @@
-from pathlib import Path
-
 import pytest
 from numpy.testing import assert_array_equal
 
 from chainqual import DrawsError
 from chainqual.readers import read_draws
+from validation import studies
 from validation.sampler_files import NAMES, placed, stacked
 
-DATA = Path(__file__).parent / "data"
+DATA = studies.DATA / "r_objects"
 X = placed()
 ROWS = X[0].tolist()
 

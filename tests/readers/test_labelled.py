@@ -1,6 +1,5 @@
 from collections import UserDict
 
-import h5py
 import numpy as np
 import pytest
 import xarray as xr
@@ -103,29 +102,3 @@ def test_a_posterior_alone(tmp_path):
     assert_reads(POSTERIOR.theta.rename(None).drop_vars("arm"), X[..., 1:], ["x[0]", "x[1]"])
     POSTERIOR.to_netcdf(tmp_path / "posterior", engine="h5netcdf")
     assert_reads(tmp_path / "posterior")
-
-
-def test_netcdf_conventions(tmp_path):
-    values = np.arange(48).reshape(2, 12, 2) / 2
-    values[1, 3, 0] = np.nan
-    packed = {"dtype": "int16", "scale_factor": 0.5, "add_offset": 1.0, "_FillValue": -99}
-    xr.Dataset({"a": ((*SAMPLE, "arm"), values)}, {"arm": ["low", "high"]}).to_netcdf(
-        tmp_path / "a.nc", engine="h5netcdf", encoding={"a": packed, "arm": {"dtype": "S1"}}
-    )
-    assert_reads(tmp_path / "a.nc", values, ["a[low]", "a[high]"])
-
-
-@pytest.mark.parametrize(
-    "link",
-    [
-        lambda file: file.__setitem__("b", h5py.ExternalLink("other.nc", "b")),
-        lambda file: file.create_dataset("b", (2, 12), "f8", external="other.bin"),
-        lambda file: file.__setitem__("prior/b", h5py.ExternalLink("other.nc", "b")),
-        lambda file: file.create_dataset("prior/b", (2, 12), "f8", external="other.bin"),
-    ],
-)
-def test_values_outside_the_hashed_file_are_refused(tmp_path, link):
-    POSTERIOR.to_netcdf(tmp_path / "a.nc", engine="h5netcdf")
-    with h5py.File(tmp_path / "a.nc", "a") as file:
-        link(file)
-    assert "stored elsewhere" in refusal(tmp_path / "a.nc")

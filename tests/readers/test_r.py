@@ -1,5 +1,4 @@
 import gzip
-import shutil
 import struct
 from contextlib import suppress
 from unittest.mock import patch
@@ -15,9 +14,8 @@ from chainqual.readers import packing, read_draws
 from chainqual.readers.formats.r import serialisation, streams
 from chainqual.readers.formats.r.fits import read_r
 from chainqual.readers.source import Source
-from validation.sampler_files import FORMATS, lines, wide_rows, write
 
-from .support import DATA, X, assert_reads, refusal
+from .support import DATA, assert_reads, refusal
 
 R_ARRAY = (np.arange(1, 49) / 8).reshape(2, 2, 12).transpose(1, 2, 0)  # as in data/write.R
 FORMS = ["gzip", "version_2", "text", "hexadecimal", "native"]
@@ -33,63 +31,11 @@ def unpacked(path):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_a_fit_among_every_kind_of_item(form):
+def test_text_and_compact_vectors_in_each_form(form):
     path = DATA / f"everything_{form}.rds"
-    draws = assert_reads(path, R_ARRAY, ["mu", "θ"])
-    assert draws.notes == ("The draws are those of the R object held$fit.",)
     value, _ = serialisation.parse(Source("", path.read_bytes()))
     assert value["text"].strings == ["", "", 'a b\n?\\"', "é"]
     assert value["sorted"].numbers.tolist() == [1, 2]
-
-
-def test_arrays_of_rjags_and_coda():
-    assert_reads(DATA / "mcarray.rds", R_ARRAY[..., :1], ["mu"])
-    assert_reads(DATA / "coda_one_variable.rds", R_ARRAY[..., :1], ["var1"])
-    assert "swapped" in refusal(DATA / "coda_swapped.rds")
-
-
-def test_a_list_keeps_its_chains_numbers():
-    assert read_draws(DATA / "list_without_3.rds").missing_chains == (3,)
-
-
-@pytest.mark.parametrize("name", ["held$fit", 'held[["fit"]]', "[[13]]$self$`fit`", "held"])
-def test_ways_to_name_an_object(name):
-    draws = assert_reads(DATA / "everything_gzip.rds", R_ARRAY, ["mu", "θ"], object=name)
-    assert draws.object_option == name
-    assert read_draws(draws, warmup=1).object_option == name
-
-
-def test_objects_that_cannot_be_chosen():
-    path = DATA / "everything_gzip.rds"
-    assert "no object fit. Choose from held$fit." in refusal(path, object="fit")
-    assert "object raw: it holds" in refusal(path, object="raw")
-    assert "Leave out --object" in refusal(DATA / "matrix.rds", object="fit")
-    for source in (X, FORMATS / "stata.dta", read_draws(X)):
-        assert "objects in an R file" in refusal(source, object="fit")
-
-
-@pytest.mark.parametrize("name", ["fit.RData", "fit.rda", ".RData"])
-def test_a_folder_with_a_workspace(tmp_path, name):
-    shutil.copy(DATA / "workspace.RData", tmp_path / name)
-    write(tmp_path / "fit.R", "")
-    assert_reads(tmp_path, R_ARRAY, ["mu", "θ"])
-    write(tmp_path / "draws.csv", lines(wide_rows(X)))
-    assert_reads(tmp_path)
-
-
-@pytest.mark.parametrize(
-    ("name", "start", "kind"),
-    [
-        ("a.npz", b"PK\3\4", "a NumPy file"),
-        ("a.jls", b"7JL", "Julia objects"),
-        ("a.zip", b"PK\3\4", "an archive"),
-        ("a.nc", b"CDF\1", "NetCDF-3"),
-    ],
-)
-def test_a_kind_that_is_not_read_is_named(tmp_path, name, start, kind):
-    (tmp_path / name).write_bytes(start + bytes(100))
-    assert kind in refusal(tmp_path / name)
-    assert "damaged" not in refusal(tmp_path / name)
 
 
 def test_deep_nesting_needs_no_recursion(tmp_path):
@@ -153,14 +99,6 @@ def test_repeated_stretches_count_towards_the_limit():
     content = serialised(LIST, 600, *function * 600)
     with pytest.raises(cq.DrawsError, match="larger than the limit of 1,000,000 bytes"):
         serialisation.parse(Source("", gzip.compress(content), files_in_fit=16_000))
-
-
-def test_a_damaged_or_joined_file(tmp_path):
-    content = (DATA / "one_chain.rds").read_bytes()
-    (tmp_path / "a.rds").write_bytes(content[:-8] + bytes(4) + content[-4:])  # its checksum
-    assert "damaged" in refusal(tmp_path / "a.rds")
-    (tmp_path / "a.rds").write_bytes(content * 2)
-    assert "more follows" in refusal(tmp_path / "a.rds")
 
 
 SAMPLES = [unpacked(DATA / f"everything_{form}.rds") for form in ("gzip", "text")] + [

@@ -1,5 +1,3 @@
-import math
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,9 +5,6 @@ from hypothesis import strategies as st
 from chainqual import DrawsError
 from chainqual.readers.source import Source
 from chainqual.readers.text import parse_cells, plain_number
-from validation.sampler_files import lines, wide_rows
-
-from .support import X, refusal
 
 DECIMALS = st.from_regex(r"[+-]?[0-9]{1,25}(\.[0-9]{0,25})?([eE][+-]?[0-9]{1,3})?", fullmatch=True)
 
@@ -31,12 +26,6 @@ def test_whole_numbers_keep_their_sign_and_rounding(cell, neighbour):
     assert parse(cell, neighbour)[0].hex() == parse(neighbour, cell)[1].hex() == float(cell).hex()
 
 
-@pytest.mark.parametrize("cell", ["", "null", '"1"', "[1]", "1]", "-NA", "NAx", "1_0", "٣"])
-def test_what_other_grammars_allow_is_no_number(cell):
-    with pytest.raises(DrawsError, match="cell 0"):
-        parse(cell)
-
-
 @given(st.text('0123456789.eE+-naifNA# \t"x_\x1e', max_size=6), st.integers(0, 2))
 def test_the_fast_parser_accepts_nothing_that_the_grammar_does_not(cell, place):
     cells = ["1", "2"]
@@ -49,31 +38,9 @@ def test_the_fast_parser_accepts_nothing_that_the_grammar_does_not(cell, place):
 
 
 @pytest.mark.parametrize(
-    ("cells", "value"),
-    [
-        ("nan NaN -nan NA N/A #N/A . -nan(ind) 1.#QNAN -1.#IND00", math.nan),
-        ("inf +inf Inf Infinity 1.#INF 1e999", math.inf),
-        ("-inf -Inf -1.#INF00 −inf", -math.inf),
-        ("TRUE True true 1. +1 1E+00", 1.0),
-        ("FALSE False false", 0.0),
-        ("1.5e-322", 30 * 2.0**-1074),
-    ],
-)
-def test_spellings(cells, value):
-    for cell in cells.split():
-        assert repr(parse(cell) + parse("2", cell)) == repr([value, 2.0, value])
-
-
-@pytest.mark.parametrize(
     "cell", ["1_0", "0x10", "1.2.3", "1e", "1 2", "１", "5%", "1\n2", "1\x1e2"]
 )
 def test_near_numbers_are_refused_and_not_quoted(cell):
     with pytest.raises(DrawsError, match="cell 1: the cell holds text") as raised:
         parse("7", cell)
     assert cell not in str(raised.value)
-
-
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
-def test_other_encodings_are_refused(tmp_path, encoding):
-    (tmp_path / "a.csv").write_text(lines(wide_rows(X, "µab")), encoding)
-    assert "UTF-8" in refusal(tmp_path / "a.csv")
