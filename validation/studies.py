@@ -1,5 +1,6 @@
 """Small plans, run records and fits for the cases on criteria."""
 
+import json
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -93,4 +94,19 @@ def write_table(path, variables):
         for chain, draw in np.ndindex(columns[0].shape)
     ]
     path.write_bytes("\n".join([*lines, ""]).encode())
+    return path
+
+
+def write_toml(path, values):
+    """A dictionary as a plan or a run record, with its tables inline."""
+
+    def pairs(table):
+        return (f"{json.dumps(key)} = {text(value)}" for key, value in table.items())
+
+    def text(value):
+        if isinstance(value, dict):
+            return f"{{ {', '.join(pairs(value))} }}"
+        return f"[{', '.join(map(text, value))}]" if isinstance(value, list) else json.dumps(value)
+
+    path.write_bytes("\n".join(pairs(values)).encode())
     return path
