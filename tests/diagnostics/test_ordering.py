@@ -23,7 +23,7 @@ def test_ranks_are_exact_for_ties_neighbours_and_extremes(x):
 @pytest.mark.parametrize("draws", [63, 64, 65])
 def test_the_rough_order_of_distinct_values_needs_no_repair(draws):
     x = sample(draws=draws)
-    assert_array_equal(_rough_order(x), x.argsort())
+    assert_array_equal(_rough_order(x)[0], x.argsort())
 
 
 @pytest.mark.parametrize("neighbours", [2, 3, 12])

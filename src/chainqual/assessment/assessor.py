@@ -8,7 +8,7 @@ from chainqual.assessment.fit import Assessment
 from chainqual.assessment.locating import Reading, locate_fit
 from chainqual.assessment.models import judge_models, judge_study
 from chainqual.assessment.study import StudyAssessment
-from chainqual.plan import Plan, RunRecord, default_plan, read_plan, read_run
+from chainqual.plan import Plan, RunRecord, default_plan, empty_record, read_plan, read_run
 
 Result = Assessment | StudyAssessment
 
@@ -62,7 +62,7 @@ def judge(
     if not isinstance(plan, Plan):
         plan = default_plan() if plan is None else read_plan(plan)
     if not isinstance(run, RunRecord):
-        run = RunRecord() if run is None else read_run(run)
+        run = empty_record() if run is None else read_run(run)
     run.check_belongs_to(plan)
     blinded = blinded or run.blinded
     if model is not None:

@@ -1,6 +1,7 @@
 """What follows from sorting the pooled draws: quantiles and ranks."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -62,7 +63,7 @@ def sort_draws(block: Floats) -> Floats:
     return np.sort(pool(block))
 
 
-def sorted_quantile(ordered: Floats, prob: float) -> Floats:
+def sorted_quantile(ordered: "Floats | Sorting", prob: float) -> Floats:
     """The type-7 quantile of each row, rounded as in R: the last bit can flip an indicator."""
     position = 1 + (ordered.shape[-1] - 1) * prob
     lower, upper = ordered[:, math.floor(position) - 1], ordered[:, math.ceil(position) - 1]
@@ -76,37 +77,41 @@ def possible_ranks(count: int) -> Floats:
 
 
 class Sorting:
-    """Each variable's draws in ascending order, and their places in the flattened block."""
+    """Each variable's draws in ascending order, (variable, draw), fetched only where indexed."""
 
     def __init__(self, block: Floats) -> None:
-        self.shape = block.shape
-        self.places = _rough_order(pool(block))
-        self.places += self.places.shape[-1] * np.arange(len(block))[:, None]
-        self.ordered = block.take(self.places)
-        for row in np.flatnonzero((self.ordered[:, :-1] > self.ordered[:, 1:]).any(axis=-1)):
-            _repair(self.ordered[row], self.places[row])
+        self._block, self.shape = block, pool(block).shape
+        row_starts = self.shape[1] * np.arange(len(block) + 1)
+        self._places, self._close = _rough_order(pool(block))
+        self._places += row_starts[:-1, None]  # in the flattened block
+        places, close = self._places.ravel(), np.flatnonzero(self._close)
+        values, bounds = block.take(places[self._close]), close.searchsorted(row_starts)
+        falls, is_edge = np.empty((2, len(values) + 1), dtype=bool)
+        falls[1:-1], falls[bounds] = values[:-1] > values[1:], False
+        for row in np.flatnonzero(np.logical_or.reduceat(falls, bounds[:-1])):
+            part = slice(bounds[row], bounds[row + 1])
+            order = values[part].argsort(kind="stable")
+            values[part], places[close[part]] = values[part][order], places[close[part][order]]
+        # A run of equal values has the mean of its first and its last rank.
+        is_edge[1:-1], is_edge[bounds] = values[:-1] != values[1:], True
+        edges = np.flatnonzero(is_edge)
+        self._lengths = np.diff(edges)
+        self._entries = 2 * (close[edges[:-1]] % self.shape[1]) + self._lengths - 1
+
+    def __getitem__(self, index: Any) -> Floats:
+        return np.asarray(self._block.take(self._places[index]))
 
     def by_rank(self, table: Floats) -> Floats:
         """For each draw, the entry that stands in `table` as its rank does in `possible_ranks`."""
-        in_order = np.tile(table[::2], len(self.places))
-        tied, entries, lengths = _ties(self.ordered)
-        in_order[tied] = np.repeat(table[entries], lengths)
+        in_order = np.tile(table[::2], len(self._places))
+        in_order[self._close] = np.repeat(table[self._entries], self._lengths)
         result = np.empty_like(in_order)
-        result[self.places.ravel()] = in_order
-        return result.reshape(self.shape)
+        result[self._places.ravel()] = in_order
+        return result.reshape(self._block.shape)
 
 
-def _ties(ordered: Floats) -> tuple[Flags, Indices, Indices]:
-    """Which of the flattened values tie, and each run's first plus last column, and its length."""
-    count = ordered.shape[-1]
-    repeats = np.zeros(ordered.size + 1, dtype=bool)  # whether a value equals the one before it
-    repeats[:-1].reshape(ordered.shape)[:, 1:] = ordered[:, 1:] == ordered[:, :-1]
-    first, last = np.flatnonzero(repeats[:-1] != repeats[1:]).reshape(-1, 2).T
-    return repeats[:-1] | repeats[1:], first % count + last % count, last - first + 1
-
-
-def _rough_order(rows: Floats) -> Indices:
-    """Like `argsort`, in half the time, but values that agree in all but their last bits may swap.
+def _rough_order(rows: Floats) -> tuple[Indices, Flags]:
+    """Like `argsort`, in half the time, and where in it values are close enough to swap or tie.
 
     Floats that are not negative sort as their bit patterns do. Each value's last bits are replaced
     by its column, so a plain sort carries the column along.
@@ -117,17 +122,7 @@ def _rough_order(rows: Floats) -> Indices:
     keys &= ~column_bits
     keys |= np.arange(count)
     keys.sort()
+    alike = np.zeros((len(rows), count + 1), dtype=bool)  # to the one before, but for those bits
+    np.less_equal(keys[:, :-1] ^ keys[:, 1:], column_bits, out=alike[:, 1:-1])
     keys &= column_bits
-    return keys
-
-
-def _repair(ordered: Floats, places: Indices) -> None:
-    """Finish a rough order in place. In long chains a few swaps are spread among many draws."""
-    for attempt in range(4):
-        swaps = np.flatnonzero(ordered[:-1] > ordered[1:])
-        in_full = attempt == 3 or len(swaps) > len(ordered) // 1000
-        part = slice(None) if in_full else np.union1d(swaps, swaps + 1)
-        order = ordered[part].argsort(kind="stable")
-        ordered[part], places[part] = ordered[part].take(order), places[part].take(order)
-        if in_full or not swaps.size:
-            return
+    return keys, (alike[:, :-1] | alike[:, 1:]).ravel()

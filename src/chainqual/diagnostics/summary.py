@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from chainqual.diagnostics import r_hat
 from chainqual.diagnostics.arguments import Floats
 from chainqual.diagnostics.blind_spots.runs import count_true
-from chainqual.diagnostics.blocks import Chains, Columns, all_finite, map_columns, usable
+from chainqual.diagnostics.blocks import Chains, Columns, all_finite, map_columns, pool, usable
 from chainqual.diagnostics.effective_size import bulk_ess, mean_ess, tail_ess
 from chainqual.diagnostics.geyer import MIN_DRAWS_ESS, ess_cap
 from chainqual.diagnostics.moments import moments
@@ -63,15 +63,16 @@ def _summarise_block(block: Floats) -> Columns:
     names = (*SUMMARY_COLUMNS, "ess_mean")
     columns = {name: np.where(finite, found.get(name, np.nan), np.nan) for name in names}
     sizes = np.array([columns["ess_bulk"], columns["ess_tail"], columns["ess_mean"]])
+    lowest, highest = ordered(x)[:, :1], ordered(x)[:, -1:]
     return {
         **columns,
         "finite": finite,
-        "constant": finite & (ordered(x)[:, 0] == ordered(x)[:, -1]),
-        "rarer_count": _rarer_count(ordered(x)),
+        "constant": finite & (lowest == highest)[:, 0],
+        "rarer_count": _rarer_count(pool(x.values), lowest, highest),
         "ess_capped": (sizes == ess_cap(chains * (draws - draws % 2))).any(axis=0),
     }
 
 
-def _rarer_count(draws: Floats) -> Floats:
-    lowest, highest = count_true(draws == draws[:, :1]), count_true(draws == draws[:, -1:])
-    return np.where(lowest + highest == draws.shape[-1], np.minimum(lowest, highest), np.nan)
+def _rarer_count(draws: Floats, lowest: Floats, highest: Floats) -> Floats:
+    low, high = count_true(draws == lowest), count_true(draws == highest)
+    return np.where(low + high == draws.shape[-1], np.minimum(low, high), np.nan)

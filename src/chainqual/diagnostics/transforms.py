@@ -31,7 +31,7 @@ def fold(x: Chains) -> Chains:
 def rank_normalise(x: Chains) -> Chains:
     """The normal score of each draw's rank among all the chains."""
     sorting = _sorting(x)
-    return Chains(sorting.by_rank(_normal_scores(sorting.ordered.shape[-1])))
+    return Chains(sorting.by_rank(_normal_scores(sorting.shape[-1])))
 
 
 @lru_cache(maxsize=1)
@@ -45,10 +45,10 @@ def _normal_scores(count: int) -> Floats:
 
 
 @once
-def ordered(x: Chains) -> Floats:
+def ordered(x: Chains) -> Floats | Sorting:
     """Each variable's pooled draws in ascending order: (variable, draw)."""
     if x.values.shape[-1] % 2 == 0 and _sorting in split(x).known:
-        return _sorting(split(x)).ordered
+        return _sorting(split(x))
     return sort_draws(x.values)
 
 

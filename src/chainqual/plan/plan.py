@@ -5,7 +5,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, PrivateAttr, model_validator
@@ -277,6 +277,7 @@ class Plan(Table):
                     yield TiesChange(estimand.id, CRITERIA["decision"], None, True)
 
 
+@cache
 def default_plan() -> Plan:
     """What applies when no plan is given."""
     return Plan.model_construct(format=1, study=Study.model_construct(protocol="not stated"))

@@ -1,6 +1,7 @@
 """The run record: what is known only after sampling, and is absent from the draws."""
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -126,6 +127,12 @@ class RunRecord(Table):
             if name not in known:
                 remedy = suggestion(name, known) or " Give it under the [fits] that it is true of."
                 raise self.refusal(f'"deviations.{name}" names no setting of the study.{remedy}')
+
+
+@cache
+def empty_record() -> RunRecord:
+    """What applies when no run record is given."""
+    return RunRecord()
 
 
 def read_run(path: str | os.PathLike[str]) -> RunRecord:
