@@ -26,8 +26,8 @@ class CoupledChains(JointCheck):
     headline = "The chains share randomness, so they are not independent."
     meaning = "Chains that move in step seem to agree, and to hold more information than they do."
 
-    def measure(self, values: Floats, run: Run) -> Measured:
-        found = coupling.within(values)
+    def measure(self, parts: Sequence[Floats], run: Run) -> Measured:
+        found = coupling.within(*parts)
         chains = listing((np.unique(found.pairs) + 1).tolist(), _MOST_LISTED)
         seen = f"The rises and falls of chains {chains} are related more than chance explains."
         return Measured(found.surprise, f"{seen} {self.meaning}", found.by_variable)

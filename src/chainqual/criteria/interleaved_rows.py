@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from chainqual.criteria.base.criterion import Run
 from chainqual.criteria.base.joint_checks import SURPRISE_LIMIT, JointCheck, Measured
 from chainqual.diagnostics.arguments import Floats
@@ -18,15 +20,17 @@ class InterleavedRows(JointCheck):
     headline = "The rows seem to be labelled with the wrong chains."
     meaning = "Each supposed chain mixes the true ones, which hides their disagreement."
 
-    def measure(self, values: Floats, run: Run) -> Measured:
-        chains, draws, variables = values.shape
+    def measure(self, parts: Sequence[Floats], run: Run) -> Measured:
+        chains, draws, _ = parts[0].shape
         # The turns run on from one chain to the next only if whole rounds were dropped.
         rest = -run.draws.chains[0].warmup_dropped % chains if draws >= 2 * chains else 0
-        alone = map_columns(interleaving.examine, values[:, rest:])["surprise"]
-        beyond_limit = alone.max() - math.log(variables) > SURPRISE_LIMIT
-        if beyond_limit and coupling.within(values).surprise > SURPRISE_LIMIT:
+        alone = np.hstack(
+            [map_columns(interleaving.examine, x[:, rest:])["surprise"] for x in parts]
+        )
+        beyond_limit = alone.max() - math.log(len(alone)) > SURPRISE_LIMIT
+        if beyond_limit and coupling.within(*parts).surprise > SURPRISE_LIMIT:
             alone /= chains  # coupled chains repeat one chain's chance pattern
-        alone -= math.log(variables)
+        alone -= math.log(len(alone))
         seen = f"Rows that lie {chains} apart are related, though neighbouring rows are not."
         return Measured(float(alone.max()), f"{seen} {self.meaning}", alone)
 

@@ -1,5 +1,7 @@
 """Were the draws resampled with replacement?"""
 
+from collections.abc import Sequence
+
 from chainqual.criteria.base.criterion import Run
 from chainqual.criteria.base.joint_checks import JointCheck, Measured
 from chainqual.diagnostics.arguments import Floats
@@ -14,9 +16,9 @@ class ResampledDraws(JointCheck):
     meaning = "Resampled rows look independent, however little information they hold."
     remedies = ("Give chainqual the draws as the sampler wrote them, before any resampling.",)
 
-    def measure(self, values: Floats, run: Run) -> Measured:
+    def measure(self, parts: Sequence[Floats], run: Run) -> Measured:
         seen = "Whole rows recur far apart, more often than rounding or discrete values explain."
-        return Measured(resampling.of_rows(values).surprise, f"{seen} {self.meaning}")
+        return Measured(resampling.of_rows(*parts).surprise, f"{seen} {self.meaning}")
 
 
 CRITERIA = [ResampledDraws()]

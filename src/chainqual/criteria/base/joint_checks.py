@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,15 +28,19 @@ class JointCheck(Check):
     is_assumed = voids_others = True
 
     @abstractmethod
-    def measure(self, values: Floats, run: Run) -> Measured:
-        """`values` is (chain, draw, variable), and each variable is finite and varies."""
+    def measure(self, parts: Sequence[Floats], run: Run) -> Measured:
+        """Each is (chain, draw, variable), of the same rows; all are finite and vary."""
 
     def examine(self, run: Run) -> Finding | None:
-        tables = [t for t in run.shared(_tables) if t.values.shape[1] >= self.fewest_draws]
+        varying = (
+            group for group in run.shared(_varying) if group.values.shape[1] >= self.fewest_draws
+        )
+        tables = grouped((group.values.shape[1], group) for group in varying).values()
         if not tables:
             return None
-        measured = [(self.measure(table.values, run), table.names) for table in tables]
-        worst, names = max(measured, key=lambda each: each[0].surprise)
+        measured = [(self.measure([g.values for g in groups], run), groups) for groups in tables]
+        worst, groups = max(measured, key=lambda each: each[0].surprise)
+        names = [name for group in groups for name in group.names]
         alone = np.zeros(0) if worst.by_variable is None else worst.by_variable
         worst_first = np.argsort(-alone, kind="stable")[: (alone > SURPRISE_LIMIT).sum()]
         variables = [names[place] for place in worst_first]
@@ -43,18 +48,10 @@ class JointCheck(Check):
         return self.on_evidence(evidence, worst.sentence, variables, run)
 
 
-def _tables(run: Run) -> list[VariableGroup]:
-    """The variables that are finite and vary, side by side where they have as many draws."""
-    varying = (group.only(_varying(group)) for group in run.groups)
-    by_length = grouped((group.values.shape[1], group) for group in varying if group.names)
-    return [
-        VariableGroup(sum((g.names for g in groups), ()), np.dstack([g.values for g in groups]))
-        if groups[1:]
-        else groups[0]
-        for groups in by_length.values()
-    ]
+def _varying(run: Run) -> list[VariableGroup]:
+    def kept(group: VariableGroup) -> VariableGroup:
+        lowest, highest = group.values.min(axis=(0, 1)), group.values.max(axis=(0, 1))
+        varies = np.isfinite(lowest) & np.isfinite(highest) & (lowest < highest)
+        return group.only(np.flatnonzero(varies).tolist())
 
-
-def _varying(group: VariableGroup) -> list[int]:
-    lowest, highest = group.values.min(axis=(0, 1)), group.values.max(axis=(0, 1))
-    return np.flatnonzero(np.isfinite(lowest) & np.isfinite(highest) & (lowest < highest)).tolist()
+    return [group for group in map(kept, run.groups) if group.names]

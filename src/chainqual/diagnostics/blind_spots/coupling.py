@@ -31,14 +31,14 @@ class Coupling:
     pairs: Indices  # (pair, 2): chains that are at least half as alike as the most alike
 
 
-def within(values: Floats) -> Coupling:
-    """The coupling of the chains of one fit. `values` is (chain, draw, variable), and finite."""
-    steps = _steps(values)
+def within(*parts: Floats) -> Coupling:
+    """The coupling of one fit's chains. Each part is (chain, draw, variable), and finite."""
+    steps, chains = np.concatenate(list(map(_steps, parts))), len(parts[0])
     # Each chain against the sum of the earlier ones takes in every pair once.
-    earlier = np.zeros(steps.shape, np.min_scalar_type(-len(values)))
-    for chain in range(1, len(values)):
+    earlier = np.zeros(steps.shape, np.min_scalar_type(-chains))
+    for chain in range(1, chains):
         earlier[:, chain] = earlier[:, chain - 1] + steps[:, chain - 1]
-    return _coupling(steps, steps, ~np.tri(len(values), dtype=np.bool_), earlier)
+    return _coupling(steps, steps, ~np.tri(chains, dtype=np.bool_), earlier)
 
 
 def between(one: Floats, other: Floats) -> Coupling:

@@ -5,6 +5,7 @@ So the rows that recur are set against those that a slightly coarser rounding wo
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,11 +32,12 @@ class Recurrence:
     distinct: int
 
 
-def of_rows(values: Floats) -> Recurrence:
-    """`values` is (chain, draw, variable), and finite."""
-    moved = np.insert((values[:, 1:] != values[:, :-1]).any(axis=-1), 0, True, axis=-1)
+def of_rows(*parts: Floats) -> Recurrence:
+    """Each part holds some of the variables, as (chain, draw, variable), and is finite."""
+    changes = np.any([(x[:, 1:] != x[:, :-1]).any(axis=-1) for x in parts], axis=0)
+    moved = np.insert(changes, 0, True, axis=-1)
     chain, draw = np.nonzero(moved)  # a row that is held is one visit
-    first = _first_visits(values, chain, draw)
+    first = _first_visits(parts, chain, draw)
     distinct = np.flatnonzero(first == np.arange(len(first)))
     position = np.flatnonzero(moved)
     returns = 10 * (position - position[first]) > moved.shape[1]  # tempering returns sooner
@@ -45,15 +47,17 @@ def of_rows(values: Floats) -> Recurrence:
     recurring = len(np.unique(first[returns]))
     if recurring < _FEWEST:
         return Recurrence(0.0, recurring, len(distinct))
-    surprise = _surprise(recurring, values[chain[distinct], draw[distinct]].T)
+    surprise = _surprise(
+        recurring, np.hstack([x[chain[distinct], draw[distinct]] for x in parts]).T
+    )
     return Recurrence(surprise, recurring, len(distinct))
 
 
-def _first_visits(values: Floats, chain: Indices, draw: Indices) -> Indices:
+def _first_visits(parts: Sequence[Floats], chain: Indices, draw: Indices) -> Indices:
     """For each visit, the first to the same row. Two or three variables settle most runs."""
     first = np.zeros(len(chain), dtype=np.intp)
     shared = np.arange(len(chain))
-    for variable in np.moveaxis(values, -1, 0):
+    for variable in (own for x in parts for own in np.moveaxis(x, -1, 0)):
         value = variable[chain[shared], draw[shared]]
         if (value == variable[chain[first[shared]], draw[first[shared]]]).all():
             continue
