@@ -36,5 +36,5 @@ done
 cp blinded/convergence-appendix.pdf "$reports/6mp-blinded-appendix.pdf"
 cp failed/convergence-appendix.pdf "$reports/beta-blockers-convergence-appendix.pdf"
 # The page of the primary estimand.
-page=$(pdftotext whole/convergence-appendix.pdf - | awk -v 'RS=\f' '/Its criteria are met/ && !n { n = NR } END { print n }')
+page=$(pdftotext whole/convergence-appendix.pdf - | awk -v 'RS=\f' '/this estimand are met/ && !n { n = NR } END { print n }')
 pdftoppm -png -r 90 -f "$page" -singlefile whole/convergence-appendix.pdf "$reports/../docs/appendix-page"

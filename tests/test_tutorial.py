@@ -24,7 +24,7 @@ def test_the_tutorial_from_init_to_a_verified_appendix(tmp_path):
             assert process.returncode == 0, process.stdout + process.stderr
             said[arguments[0]] = process.stdout
 
-    assert "Unexplained deviation from the plan. Thinning" in said["check"]
+    assert "Unexplained deviation from the plan in the thinning" in said["check"]
     assert "Unexplained" not in said["report"]
     assert said["verify"].splitlines()[-1].startswith("Verified")
     appendix = " ".join(extract_text(tmp_path / "appendix" / "convergence-appendix.pdf").split())

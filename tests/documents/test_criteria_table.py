@@ -23,5 +23,5 @@ def test_exceptions_follow_the_general_limit():
 
 
 def test_a_check_that_is_switched_off_is_listed():
-    expected = [("Not applied", "The run", "Switched off by the plan (default: none found)")]
+    expected = [("Not applied", "The run", "Switched off by the plan (default: none allowed)")]
     assert rows("Stuck chain", "[criteria]\nstuck_chain = false") == expected

@@ -68,7 +68,7 @@ def test_the_example_plan():
     document, warnings = sap_document(cq.read_plan(studies.DEMO / "plan.toml"))
     text = document.text
     assert warnings == []
-    assert "667 if the sampler stores the first iteration" in text
+    assert "667 draws if the sampler stores the first iteration" in text
     assert "4 chains × 667 draws = 2,668 draws" in text
     assert "P(hazard_ratio < 1) > 0.975" in text
     assert text.index("raise adapt_delta") < text.index("Otherwise double")
@@ -78,7 +78,7 @@ def test_the_example_plan():
 
 def test_a_minimal_plan_says_what_is_missing_and_what_was_assumed():
     text = text_of(studies.plan())
-    assert "does not state its chains or its iterations, so this size is assumed" in text
+    assert "does not state the number of chains or iterations, so this size is assumed" in text
     assert "The estimands are not stated" in text
     assert "a criterion is not met are not stated" in text
     assert "10 parameters 100 parameters 1,000 parameters" in text
@@ -88,7 +88,7 @@ def test_a_minimal_plan_says_what_is_missing_and_what_was_assumed():
     ("sampling", "words"),
     [
         ("chains = 1\niterations = 20", "the second half of the chain"),
-        ("chains = 2\niterations = 100\nthin = 5", "100 / 5 = 20 draws"),
+        ("chains = 2\niterations = 100\nthin = 5", "each chain will keep 20 draws"),
         ("chains = 2\niterations = 20\nthin = 1", "There will be no thinning"),
         ("chains = 4\niterations = 5", "No simulation is shown"),
         ("chains = 1000000\niterations = 1000000000000", "The simulation was scaled down"),

@@ -138,5 +138,5 @@ def test_heavy_tail_note(record):
     """
     draws = {"difference": 0.05 + 0.04 * healthy(draws=1000)}
     result = cq.assess(draws, plan(estimand("1 / difference", id="nnt")))
-    record.contains("Note", studies.note(result, "heavy tail"), "for “nnt”.", source=TRUTH)
+    record.contains("Note", studies.note(result, "heavy tail"), "of “nnt” has", source=TRUTH)
     record.equal("Status", result.status, "met", source=SPEC)

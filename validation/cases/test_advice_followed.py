@@ -211,7 +211,7 @@ def test_the_length_in_the_sap_allows_for_the_rules(record):
     )
     document, warnings = sap_document(planned)
     record.contains("Warning", " ".join(warnings), "no probability above", "0.998", source=SPEC)
-    draws = number_in(document.text, r"chains of ([\d,]+) draws or more")
+    draws = number_in(document.text, r"conservative length is ([\d,]+) draws")
     results = [
         cq.assess({"a": z + inputs.ar1(9, (4, draws), 0.5)}, planned) for z in (9, 3.09, 2.652)
     ]

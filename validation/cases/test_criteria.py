@@ -169,7 +169,11 @@ def test_excluded_and_constant_parameters(record):
     )
     record.equal("Run", result.status, "met", source=SPEC)
     record.contains(
-        "Notes", studies.note(result, "plan entry"), ": w and *X*.", ": free.", source=SPEC
+        "Notes",
+        studies.note(result, "plan entry"),
+        "lists w and *X* among",
+        ", free varied",
+        source=SPEC,
     )
     for expression, status in {"y[1]": "not met", "fixed": "not assessable"}.items():
         result = cq.assess(draws, plan(table, estimand(expression, id=expression)))

@@ -126,7 +126,7 @@ def test_resolution_at_its_limits(record):
     ]
     statuses = [finding(result, "decision").status for result in results]
     record.equal("Tolerance at and below the half-width", statuses, ["met", "not met"], source=SPEC)
-    record.contains("Note", studies.note(results[0], "decision"), "can't be told", source=SPEC)
+    record.contains("Note", studies.note(results[0], "decision"), "indistinguishable", source=SPEC)
     record.equal("Success at p = t", results[0].decisions[0].success, False, source=SPEC)
     tolerances = [
         decision(x, f'{{ when = "< 0", probability = {t} }}')["tolerance"] for t in (0.975, 0.1)

@@ -335,8 +335,8 @@ def test_tipping_points(record):
         ((3, 3, 3), [], [], "does not tip: the rule holds at w = 1, 2 and 3."),
         ((0, 0, 0), [], [], "does not tip: the rule does not hold at w = 1, 2 and 3."),
         ((3, at, 3), [], [2], "The rule holds at w = 1 and 3."),
-        ((3, at, 0), [[1, 3]], [2], "the rule holds at w = 1, but not at w = 3,"),
-        ((0, 3, 0), [[1, 2], [2, 3]], [], "the rule holds at w = 2,"),
+        ((3, at, 0), [[1, 3]], [2], "The rule holds at w = 1 but not at w = 3,"),
+        ((0, 3, 0), [[1, 2], [2, 3]], [], "The rule holds at w = 2 but"),
     ):
         fits = {f"w{w}": {"a": healthy(w) + mean} for w, mean in enumerate(means, 1)}
         (found,) = cq.assess(fits, planned).to_dict()["tipping"]
@@ -375,7 +375,7 @@ def test_what_is_said_beside_a_limit(record):
     x = healthy()
     limit = round(cq.ess(x), 3) + 0.01
     text = problem(cq.assess({"a": x}, plan(limits(ess_bulk_min=limit))), "information")
-    shown = float(re.search(r"worth ([\d,.]+)", text)[1].replace(",", ""))
+    shown = float(re.search(r"ESS of a is ([\d,.]+)", text)[1].replace(",", ""))
     record.between("The ESS as printed", shown, limit - 0.5, limit - 1e-6, source=SPEC)
     for switch, share, noted in (("false", 0.9, True), ("false", 0.5, False), ("true", 0.9, False)):
         rule = f'success = {{ when = "< {np.quantile(x, share)}", probability = 0.9 }}'

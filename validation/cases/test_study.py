@@ -262,7 +262,7 @@ def test_the_tipping_point(record):
     noise = given["weight_0.25"]["b"] - trials.EFFECTS["weight_0.25"]
     close = {"b": noise - np.quantile(noise, 0.025)}
     studies_of = {
-        "It tips": ({}, [[[0, 0.25]], []], "tips between w = 0 and w = 0.25"),
+        "It tips": ({}, [[[0, 0.25]], []], "holds at w = 0.25 but not at w = 0,"),
         "Too close": (
             {"weight_0.25": close},
             [[[0, 1]], [0.25]],

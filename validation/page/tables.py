@@ -84,7 +84,7 @@ def decision_row(fit, decision):
     return {
         "Probability": "1 (all draws)" if decision["probability"] == 1 else decision["probability"],
         "99% interval": decision["interval"],
-        "Rule": "holds" if decision["success"] else "does not hold",
+        "Outcome": "holds" if decision["success"] else "does not hold",
         "Resolved": resolved if decision["resolved"] else "× no",
     }
 

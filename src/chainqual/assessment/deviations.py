@@ -13,7 +13,15 @@ from chainqual.sampling import SETTING_LABELS, Sampling, kept_per_chain
 Scalar = float | str
 Value = Scalar | tuple[Scalar | None, ...]  # a tuple has a value for each chain
 
-_OF_STAN = {"init": "Initial values (init)", "stepsize": "Initial step size (stepsize)"}
+_OF_STAN = {
+    "adapt_delta": "Target acceptance rate",
+    "adapt_engaged": "Adaptation",
+    "init": "Initial values",
+    "max_depth": "Maximum tree depth",
+    "stepsize": "Initial step size",
+    "stepsize_jitter": "Step size jitter",
+    "metric": "Mass matrix",
+}
 _BUILT_ON_STAN = {"brms", "rstanarm", "rbest", "oncobayes2", "multinma"}
 
 
@@ -41,7 +49,16 @@ class Setting:
 
     @property
     def label(self) -> str:
-        return SETTING_LABELS.get(self.name) or _OF_STAN.get(self.name, self.name)
+        if self.name in _OF_STAN:
+            return f"{_OF_STAN[self.name]} ({self.name})"
+        return SETTING_LABELS.get(self.name, self.name)
+
+    @property
+    def mention(self) -> str:
+        """How a sentence names it."""
+        if self.name in ("chains", "draws"):
+            return f"the number of {self.name}"
+        return self.name if self.label == self.name else f"the {self.label.lower()}"
 
     @property
     def unexplained(self) -> bool:

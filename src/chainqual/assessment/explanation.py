@@ -92,7 +92,7 @@ def _undefined(findings: Sequence[Finding], run: Run, blinded: bool) -> Iterator
         why = obstacle if blinded else first.why_undefined
         yield Problem(
             Status.NOT_ASSESSABLE,
-            f"No verdict is possible on {run.subjects(affected)}.",
+            f"The criteria cannot be assessed for {run.subjects(affected)}.",
             f"The diagnostics are undefined{subject}: {why}.",
         )
 

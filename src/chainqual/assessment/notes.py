@@ -42,19 +42,19 @@ def loosenings(changes: Sequence[LimitChange]) -> list[str]:
 
 
 def on_settings(settings: Sequence[Setting]) -> Iterator[Note]:
-    unexplained = [setting.name for setting in settings if setting.unexplained]
+    unexplained = [setting.mention for setting in settings if setting.unexplained]
     if many := len(unexplained) > _MOST_OF_A_KIND:
-        text = f"Unexplained deviations from the plan: {listing(unexplained, 8)}."
+        text = f"The run deviates from the plan, without explanation, in {listing(unexplained, 8)}."
         yield Note("deviation", text, Standing.BESIDE_STATUS)
     for setting in settings:
         if setting.agreement is Agreement.DEVIATION and not (many and setting.unexplained):
             kind = "Unexplained deviation" if setting.unexplained else "Deviation"
             planned, actual = setting.shown(setting.planned), setting.shown(setting.actual)
-            text = f"{kind} from the plan. {setting.label}: planned {planned}, actual {actual}."
+            text = f"{kind} from the plan in {setting.mention}: planned {planned}, actual {actual}."
             standing = Standing.BESIDE_STATUS if setting.unexplained else Standing.PAGE_ONE
             yield Note("deviation", text, standing)
-    if unknown := [s.name for s in settings if s.agreement is Agreement.UNCONFIRMED]:
-        text = f"Planned, but stated in neither the files nor a run record: {listing(unknown)}."
+    if unknown := [s.mention for s in settings if s.agreement is Agreement.UNCONFIRMED]:
+        text = f"Neither the files nor a run record confirm {listing(unknown)} as planned."
         yield Note("deviation", text)
 
 
@@ -75,16 +75,16 @@ def on_scope(subjects: Subjects) -> Iterator[Note]:
         yield Note("scope", text, Standing.BESIDE_STATUS)
     if overruled := subjects.computed.overruled:
         text = (
-            "The fit's own variable was used in place of the plan's definition of the same name: "
+            "The fit’s own variable was used in place of the plan’s definition of the same name: "
             f"{listing(overruled, 3)}."
         )
         yield Note("scope", text, Standing.BESIDE_STATUS)
     if subjects.unmatched:
         unused = listing(subjects.unmatched)
-        text = f"Listed in the plan's [parameters], but not in the draws: {unused}."
+        text = f"The plan lists {unused} among the parameters, but the draws do not."
         yield Note("plan entry", text, Standing.WITH_DETAILS)
     if varying := [quantity.name for quantity in declared if not quantity.constant]:
-        text = f"Allowed to be constant, but not constant and so assessed: {listing(varying)}."
+        text = f"Although allowed to be constant, {listing(varying)} varied and had to be assessed."
         yield Note("plan entry", text, Standing.WITH_DETAILS)
 
 
@@ -98,8 +98,8 @@ def on_statistics(quantities: Sequence[Quantity], detailed: Sequence[Quantity]) 
     if heavy := [quantity.mention for quantity in detailed if quantity.posterior.heavy_tailed]:
         yield Note(
             "heavy tail",
-            f"Heavy tail (Pareto k): the mean, SD and their MCSE can't be trusted for "
-            f"{listing(heavy)}. The median and the interval are unaffected.",
+            f"The posterior of {listing(heavy)} has a heavy tail (Pareto k), so the mean, the SD "
+            "and their MCSEs are unreliable. The median and the interval are unaffected.",
         )
     if capped := [q.mention for q in quantities if q.statistics["ess_capped"]]:
         yield Note(
@@ -108,13 +108,10 @@ def on_statistics(quantities: Sequence[Quantity], detailed: Sequence[Quantity]) 
             "that the estimate would be unstable.",
             Standing.WITH_DETAILS,
         )
-    two_valued = [
-        f"{q.mention} in {count(q.statistics['rarer_count'], 'draw')}"
-        for q in quantities
-        if q.two_valued
-    ]
-    if two_valued:
-        text = (
-            f"Some quantities have only two values. The rarer was taken by {listing(two_valued)}."
+    if two_valued := [q for q in quantities if q.two_valued]:
+        said = listing(
+            f"{q.mention} (the less frequent in {count(q.statistics['rarer_count'], 'draw')})"
+            for q in two_valued
         )
+        text = f"Only two distinct values occur for {said}."
         yield Note("two-valued", text, Standing.WITH_DETAILS)

@@ -46,10 +46,9 @@ class Tipping:
     @property
     def in_words(self) -> str:
         said = [
-            f"The decision tips between {self._at([a])} and {self._at([b])}: the rule holds at "
-            f"{self._at([a if a.decision.success else b])}, but not at "
-            f"{self._at([b if a.decision.success else a])}, and Monte Carlo error cannot explain "
-            "the change."
+            f"The rule holds at {self._at([a if a.decision.success else b])} but not at "
+            f"{self._at([b if a.decision.success else a])}, so the tipping point lies between "
+            "these values. Monte Carlo error does not explain the change."
             for a, b in self.tips
         ]
         if not said and (settled := [point for point in self.points if point.settled]):
@@ -60,7 +59,9 @@ class Tipping:
         if unresolved := [point for point in self.points if not point.decision.resolved]:
             said.append(f"Monte Carlo error leaves the decision open at {self._at(unresolved)}.")
         if failing := [p for p in self.points if p.decision.resolved and not p.criteria_met]:
-            said.append(f"At {self._at(failing)} the criteria are not met, so it is open there.")
+            said.append(
+                f"At {self._at(failing)} the criteria are not met, so the decision is open."
+            )
         if self.absent:
             said.append(f"There is no fit at {self.key} = {listing(map(exact, self.absent), 12)}.")
         return " ".join(said)

@@ -8,7 +8,7 @@ from chainqual.formatting import count, listing
 
 _ALONE = (
     "There is only one chain, and no plan specifies that. R-hat compares its two halves, "
-    "which can't show whether another start would give another answer."
+    "which cannot show whether another start would give another answer."
 )
 
 

@@ -87,8 +87,8 @@ def in_words(decision: Decision, quantity: Quantity) -> str:
         return f"{facts}."
     if decision.at_threshold:
         return (
-            f"{facts} although it is as narrow as required: the probability can't be told from "
-            "the threshold, and another seed could change the decision."
+            f"{facts} although it is as narrow as required: the probability is "
+            "indistinguishable from the threshold, and another seed could change the decision."
         )
     return f"{facts}, so another seed could change the trial's decision."
 

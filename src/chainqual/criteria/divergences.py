@@ -26,16 +26,16 @@ class Divergences(SamplerCriterion):
         return [self.on_run(status, SWITCHED_OFF if limit is None else reason, total, limit)]
 
     def requirement(self, limit: float) -> str:
-        return super().requirement(limit) if limit else "None"
+        return super().requirement(limit) if limit else "None allowed"
 
     def problem(self, not_met: Sequence[Finding], run: Run) -> Problem:
         steps = count(sum(chain.draws for chain in run.draws.chains), "transition")
         return Problem(
             Status.NOT_MET,
             f"The sampler diverged in {self.shown(not_met[0])} of {steps}.",
-            "Divergent transitions mark plausible values that it could not explore, so any "
-            "estimate may be biased, even one whose own diagnostics pass. "
-            f"The limit is {exact(not_met[0].limit or 0)}.",
+            f"The limit is {exact(not_met[0].limit or 0)}. Divergences indicate regions of the "
+            "posterior that were not explored, so any estimate may be biased, even if its own "
+            "criteria are met.",
         )
 
     def remedy(self, run: Run) -> str:
@@ -62,8 +62,8 @@ class Divergences(SamplerCriterion):
         if hits := sum(chain.max_treedepth_hits or 0 for chain in run.chains):
             yield Note(
                 "tree depth",
-                f"{count(hits, 'transition')} reached the maximum tree depth. That costs "
-                "efficiency, not validity; a higher limit may raise the MCMC ESS.",
+                f"{count(hits, 'transition')} reached the maximum tree depth. This "
+                "reduces the efficiency of the sampler, but not its validity.",
             )
 
 

@@ -33,8 +33,9 @@ class Ebfmi(SamplerCriterion):
         return Problem(
             Status.NOT_MET,
             f"The sampler explored the tails inefficiently in {chains}.",
-            f"E-BFMI, which measures this, is as low as {self.shown(not_met[0])}; "
-            f"{exact(not_met[0].limit or 0)} is needed. Uncertainty may be understated.",
+            "Uncertainty may be understated. The energy Bayesian fraction of missing information "
+            f"(E-BFMI) falls to {self.shown(not_met[0])}; the minimum is "
+            f"{exact(not_met[0].limit or 0)}.",
         )
 
     def remedy(self, run: Run) -> str:

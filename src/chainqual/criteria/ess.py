@@ -17,7 +17,7 @@ class Ess(StatisticCriterion):
     is_minimum, of_precision, basis = True, True, VEHTARI
     remark = "400, or 100 per chain if that is more"
     headline = "The run holds too little information about {}."
-    meaning = "The draws are worth fewer independent ones (MCMC ESS) than are needed."
+    meaning = "The effective sample size (MCMC ESS) is below the minimum."
 
     def __init__(self, name: str, position: int) -> None:
         self.name, self.key, self.position = name, f"{name}_min", position
@@ -27,11 +27,9 @@ class Ess(StatisticCriterion):
         return usual_ess_minimum(chains)
 
     def detail(self, worst: Finding, run: Run) -> str:
-        value = self.shown(worst)
         return (
-            f"The draws of {run.subject(worst)} are worth {value} independent "
-            f"{'draw' if value == '1' else 'ones'} ({_PARTS[worst.criterion]} MCMC ESS); "
-            f"{exact(worst.limit or 0)} are needed."
+            f"The {_PARTS[worst.criterion]} MCMC ESS of {run.subject(worst)} is "
+            f"{self.shown(worst)}; the minimum is {exact(worst.limit or 0)}."
         )
 
     def draws_needed(self, failed: Sequence[Finding], run: Run) -> float:

@@ -12,16 +12,16 @@ class Mcse(StatisticCriterion):
     name, key, label, position = "mcse_ratio", "mcse_ratio_max", "MCSE of the mean / SD", 30
     scope, default, decimals, of_precision = Scope.ESTIMAND, 0.05, 3, True
     on_pooled_values = True
-    basis = "Standard"
+    basis = "Common practice"
     heading = "MCSE / SD"
     remark = "MCSE of an estimand's mean / its posterior SD"
-    meaning = "Its simulation error (MCSE) is above the limit."
+    meaning = "Its Monte Carlo standard error (MCSE) is above the limit."
     headline = "The posterior mean is too imprecise for {}."
 
     def detail(self, worst: Finding, run: Run) -> str:
         return (
-            f"Its simulation error (MCSE) reaches {self.shown(worst)} posterior SDs; the limit "
-            f"is {exact(worst.limit or 0)}."
+            f"Its Monte Carlo standard error (MCSE) reaches {self.shown(worst)} posterior SDs; "
+            f"the limit is {exact(worst.limit or 0)}."
         )
 
     def draws_needed(self, failed: Sequence[Finding], run: Run) -> float:

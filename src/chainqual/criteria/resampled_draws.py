@@ -11,7 +11,7 @@ from chainqual.diagnostics.blind_spots import resampling
 class ResampledDraws(JointCheck):
     name, label, position, fewest_draws = "resampled_draws", "Resampled draws", 73, 20
     mimicked_by = ("interleaved_rows",)
-    when_met = "No rows were found to recur more than rounding explains."
+    when_met = "No rows were found to recur more often than rounding would explain."
     headline = "The draws seem to have been resampled."
     meaning = "Resampled rows look independent, however little information they hold."
     remedies = ("Give chainqual the draws as the sampler wrote them, before any resampling.",)

@@ -46,7 +46,7 @@ class Rhat(StatisticCriterion):
     def judge_quantity(self, quantity: Quantity, run: Run) -> Finding:
         finding = super().judge_quantity(quantity, run)
         if finding.status is Status.NOT_MET and chance_explains_rhat(quantity, len(run.quantities)):
-            reason = f"{finding.reason} This is marginal: chance can explain it."
+            reason = f"{finding.reason} The excess is marginal: it can arise by chance."
             return replace(finding, reason=reason, marginal=True)
         return finding
 
@@ -56,19 +56,17 @@ class Rhat(StatisticCriterion):
         value = "infinity" if worst.observed == math.inf else self.shown(worst)
         limit, compared = exact(worst.limit or 0), "halves of the chain" if alone else "chains"
         if clear:
-            each = "Each half samples" if alone else "Each chain is a separate simulation of"
             headline = f"The {compared} disagree about {run.subjects(clear)}."
             detail = (
-                f"{each} the same model, so {'both' if alone else 'all'} should give the same "
-                f"answer throughout. R-hat, which is 1 when they do, reaches {value} for "
+                f"R-hat, which is close to 1 when they agree, reaches {value} for "
                 f"{run.subject(worst)}; the limit is {limit}."
             )
         else:
             headline = f"R-hat is marginally too high for {run.subjects(failed)}."
             detail = (
                 f"It is 1 when the {compared} agree, and reaches {value}; the limit is {limit}. "
-                "Chance can explain so small an excess in a run of this length, but the criterion "
-                "is not met."
+                "An excess this small can arise by chance in a run of this length, but the "
+                "criterion is not met."
             )
         yield Problem(Status.NOT_MET, headline, detail)
 

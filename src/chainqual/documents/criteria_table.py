@@ -1,14 +1,15 @@
 """The criteria and the settings in force, as the documents list them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from chainqual.criteria import CRITERIA
-from chainqual.criteria.base.checks import Check
 from chainqual.criteria.base.criterion import Criterion
 from chainqual.criteria.base.hamiltonian import SamplerCriterion
+from chainqual.documents.grids import folded
 from chainqual.formatting import exact, listing
 from chainqual.plan import LimitChange, Plan
+from chainqual.plan.models import Model
 from chainqual.sampling import SETTING_LABELS, Sampling
 
 
@@ -24,55 +25,51 @@ class CriterionRow:
 
 @dataclass(frozen=True)
 class ModelException:
-    text: str
-    models: str
-    looser: bool
+    setting: str
+    value: str
+    looser: bool = False
 
 
 def criteria_rows(plan: Plan, chains: int, hamiltonian: bool = True) -> list[CriterionRow]:
     """A row for each criterion, followed by a row for each exception that the plan makes to it."""
     changes = plan.limit_changes(chains)
     rows: list[CriterionRow] = []
-    usual_checks: list[CriterionRow] = []
     for criterion in CRITERIA.values():
         own = [change for change in changes if change.criterion is criterion]
-        if isinstance(criterion, Check) and not own:
-            usual_checks += _rows(criterion, chains, own)
-        elif criterion.key and (own or hamiltonian or not isinstance(criterion, SamplerCriterion)):
+        if criterion.key and (own or hamiltonian or not isinstance(criterion, SamplerCriterion)):
             rows += _rows(criterion, chains, own)
-    together = "; ".join(row.label for row in usual_checks)
-    return [*rows, *(replace(row, label=together) for row in usual_checks[:1])]
+    return rows
 
 
-def exceptions_by_model(plan: Plan) -> list[ModelException]:
-    """Whatever a model has otherwise than the plan as a whole. Like models share a row."""
-    found: dict[tuple[str, bool], list[str]] = {}
+def exceptions_by_model(plan: Plan) -> dict[str, list[ModelException]]:
+    """Whatever models have otherwise than the plan as a whole, under those that share it."""
+    sharing: dict[ModelException, list[Model]] = {}
     for model in plan.models:
         for exception in _exceptions(plan.for_model(model.id), plan):
-            found.setdefault(exception, []).append(model.title)
-    return [
-        ModelException(text, listing(names, 8), looser) for (text, looser), names in found.items()
-    ]
+            sharing.setdefault(exception, []).append(model)
+    found: dict[str, list[ModelException]] = {}
+    for exception, models in sharing.items():
+        found.setdefault("; ".join(row.title for row in folded(models)), []).append(exception)
+    return found
 
 
-def _exceptions(own: Plan, general: Plan) -> Iterator[tuple[str, bool]]:
-    ours, theirs = stated_settings(own.sampling), stated_settings(general.sampling)
-    settings = [
-        f"{label}: {value}" for label, value in ours.items() if value and value != theirs.get(label)
-    ]
-    if own.parameters.count != general.parameters.count:
-        settings.append(f"Expected parameters: {own.parameters.count}")
-    if settings:
-        yield ". ".join(settings), False
+def _exceptions(own: Plan, general: Plan) -> Iterator[ModelException]:
+    theirs = stated_settings(general.sampling)
+    for label, value in stated_settings(own.sampling).items():
+        if value and value != theirs.get(label):
+            yield ModelException(label, value)
     chains = own.sampling.implied_chains or 1
     changes, usual = own.limit_changes(chains), general.limit_changes(chains)
-    yield from ((str(change), change.looser) for change in changes if change not in usual)
+    for change in changes:
+        if change not in usual:
+            label, _, value = str(change).rpartition(": ")
+            yield ModelException(label, value, change.looser)
     for change in usual:
         if change.scope in (None, "parameters") and change.label not in {c.label for c in changes}:
-            yield f"{change.label}: the default", False
+            yield ModelException(change.label, "the default")
     for key, label in (("constant", "May be constant"), ("exclude", "Not assessed")):
         if (names := getattr(own.parameters, key)) != getattr(general.parameters, key):
-            yield f"{label}: {', '.join(names) or 'none'}", False
+            yield ModelException(label, ", ".join(names) or "none")
 
 
 def stated_settings(sampling: Sampling) -> dict[str, str | None]:

@@ -8,6 +8,7 @@ from chainqual.assessment.simulation import chains, operating, planning
 from chainqual.assessment.simulation.feasibility import ample_draws
 from chainqual.criteria.base.sampler import may_be_hamiltonian
 from chainqual.documents.criteria_table import criteria_rows, exceptions_by_model, stated_settings
+from chainqual.documents.grids import folded
 from chainqual.documents.methods import omitted_methods
 from chainqual.errors import PlanError
 from chainqual.plan import Plan
@@ -93,6 +94,7 @@ def sap_document(plan: Plan) -> tuple[Document, list[str]]:
         "kept": sampling.iterations and kept_per_chain(sampling.iterations, sampling.thin or 1),
         "criteria": criteria_rows(plan, chains.planned_design(sampling).chains, hamiltonian),
         "exceptions": exceptions_by_model(plan),
+        "folded": folded,
         "outlooks": outlooks,
         "simulated": outlooks[0].simulated,
         "resolutions": outlooks[0].resolutions,

@@ -62,7 +62,7 @@ def read_files(selection: Selection, same_data: bool, object: str | None) -> Dra
     draws = combine([part for part, _ in results], same_data)
     if len(files) == len(draws.chains):
         draws = with_missing_chains(draws, [str(plain_path(path)) for path in files])
-    skipped = [f"Other files in the folder were skipped: {listing(selection.skipped, 20)}."]
+    skipped = [f"The assessment did not use {listing(selection.skipped, 20)} from the folder."]
     return replace(
         draws,
         object_option=object,

@@ -27,7 +27,7 @@ STATISTICS = [
         _measure,
         {
             "Estimate": lambda found: against(found["gelman_rubin"]),
-            "Upper": lambda found: against(found["gelman_rubin_upper"]),
+            "Upper limit": lambda found: against(found["gelman_rubin_upper"]),
         },
     ),
     Supplement(
@@ -37,7 +37,7 @@ STATISTICS = [
         columns=[decimals("Estimate", "estimate"), decimals("Upper 97.5% limit", "upper")],
         note=(
             "The estimate is the factor by which the spread of the draws might shrink if the "
-            "chains ran for ever. It and its limit are near 1 when the chains agree."
+            "chains ran indefinitely. It and its limit are near 1 when the chains agree."
         ),
         method=(
             "<strong>Gelman–Rubin’s upper limit.</strong> The ratio of the variation between "

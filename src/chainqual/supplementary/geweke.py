@@ -36,10 +36,7 @@ STATISTICS = [
         "Geweke",
         lambda quantity: {"geweke": geweke(quantity.values).tolist()},
         {"z (chain)": _furthest_from_zero},
-        note=(
-            "The Geweke z of largest absolute value among the chains is shown, with its chain in "
-            "parentheses."
-        ),
+        note=("Geweke’s z is that of the chain (in parentheses) with the largest absolute value."),
     ),
     Supplement(
         name="geweke",
@@ -48,8 +45,8 @@ STATISTICS = [
         columns=[decimals("z", "z", 2), P_VALUE],
         note=(
             "Geweke’s z compares the mean of a chain’s first 10% with that of its last 50%, in "
-            "standard errors. In sound chains one p-value in twenty is below 0.05 by chance, and "
-            "more if they are strongly autocorrelated."
+            "standard errors. In fault-free chains one p-value in twenty is below 0.05 by "
+            "chance, and more if they are strongly autocorrelated."
         ),
         method=(
             "<strong>Geweke’s p-value.</strong> The probability that a standard normal value lies "

@@ -20,8 +20,9 @@ CELL_PADDING = 3.5
 _SLACK = 2 * CELL_PADDING + 1
 _LONG_WORD = 110  # wider than any number, so that only names are ever broken
 _SHORT_LINE = 130
-_KEY_WIDTH = 0.3 * TEXT_WIDTH
+_KEY_WIDTH = 0.32 * TEXT_WIDTH
 _ROWS_KEPT_TOGETHER = 10
+_ROWS_KEPT_WHOLE = 26  # in a table of the class "whole"
 _FACES: dict[str, Face] = {"code": "code", "strong": "bold", "em": "italic"}
 _NUMBER = re.compile(r"([−+-]?[\d,]+)((?:\.\d+)?(?:e[−-]?\d+|%)?)")
 
@@ -49,7 +50,8 @@ def lay_out_table(table: HtmlElement) -> None:
     group = E.COLGROUP(*(E.COL({"data-width": f"{width:.2f}"}) for width in widths))
     table.insert(len(table.findall("caption")), group)
     rows = table.findall("tbody/tr")
-    kept = rows if len(rows) <= _ROWS_KEPT_TOGETHER else [rows[0], rows[-2], rows[-1]]
+    most = _ROWS_KEPT_WHOLE if has_class(table, "whole") else _ROWS_KEPT_TOGETHER
+    kept = rows if len(rows) <= most else [rows[0], rows[-2], rows[-1]]
     for row in rows[:-1]:
         if row in kept or (len(row) == 1 and row[0].tag == "th"):
             row.classes.add("keep")

@@ -62,7 +62,7 @@
 {{ paragraph("Subtitle", "Subtitle", 13, after=4) }}
 {{ paragraph("Heading1", "heading 1", 15, 20, 8, bold=true, keep=true, outline=0) }}
 {{ paragraph("Heading2", "heading 2", 13, 14, 6, bold=true, keep=true, outline=1) }}
-{{ paragraph("Heading3", "heading 3", 12, 10, 4, bold=true, keep=true, outline=2) }}
+{{ paragraph("Heading3", "heading 3", 12, 8, 3, bold=true, keep=true, outline=2) }}
 {{ paragraph("Verdict", "Verdict", 15, 4, 6, bold=true) }}
 {{ paragraph("ListBullet", "List Bullet", 12, after=4) }}
 {{ paragraph("ListNumber", "List Number", 12, after=4) }}
@@ -74,9 +74,9 @@
 {{ paragraph("Gap", "Gap", 4) }}
 {% call paragraph("Figure", "Figure", 12, before=8, keep=true) %}<w:jc w:val="center"/>{% endcall %}
 {% call paragraph("Formula", "Formula", 12, 2, 10) %}<w:jc w:val="center"/>{% endcall %}
-{{ paragraph("TOCHeading", "TOC Heading", 13, 16, 6, bold=true, keep=true) }}
-{{ tabbed("TOC1", "toc 1", 12, before=3) }}
-{{ tabbed("TOC2", "toc 2", 12, indent=14) }}
+{{ paragraph("TOCHeading", "TOC Heading", 13, 12, 4, bold=true, keep=true) }}
+{{ tabbed("TOC1", "toc 1", 10, before=2) }}
+{{ tabbed("TOC2", "toc 2", 10, indent=14) }}
 {{ tabbed("TableofFigures", "table of figures", 10, before=1.5) }}
 {{ tabbed("Header", "header", geometry.RUNNING_SIZE, leader="none") }}
 {{ tabbed("Footer", "footer", geometry.RUNNING_SIZE, leader="none") }}

@@ -75,7 +75,7 @@ def test_page_one_shows_a_failure_although_every_estimand_is_met():
     order = ["Criteria not met", "chains disagree", "31 of 3,200", "From the plan", "adapt_delta"]
     assert [first.index(part) for part in order] == sorted(first.index(part) for part in order)
     assert "no: criteria not met" in first
-    assert "so it may still be unreliable" in made(fits.divergent).text
+    assert "so the estimates may be unreliable" in made(fits.divergent).text
 
 
 def test_a_crowded_page_one_keeps_every_headline_and_refers_onward():
@@ -83,7 +83,7 @@ def test_a_crowded_page_one_keeps_every_headline_and_refers_onward():
     assert not lacking(
         page_one(document),
         *(problem.headline for problem in result.problems),
-        "Unexplained deviations from the plan: software, warmup and thin.",
+        "in the software, the warm-up iterations per chain and the thinning interval.",
         "The plan relaxes the default criteria.",
         "From the plan: Double the iterations.",
         "Section 1 continues this page",
@@ -110,12 +110,15 @@ def test_a_decision_at_its_threshold_reaches_a_crowded_page_one():
     blocks = [estimand("a + 9", fits.RULE, id=f"r{k}") for k in range(16)]
     result = cq.assess({"a": healthy()}, plan(*blocks, estimand("a", close, id="last")))
     first = page_one(appendix_document(result))
-    assert not lacking(first, "Criteria met", "continues this page", "at threshold", "be told from")
+    assert not lacking(
+        first, "Criteria met", "continues this page", "at threshold", "indistinguishable"
+    )
 
 
 def test_one_unexplained_deviation_is_spelt_out_on_page_one():
     document = appendix_document(cq.assess({"a": healthy()}, plan("[sampling]\nchains = 6")))
-    assert "Unexplained deviation from the plan. Chains: planned 6, actual 4." in page_one(document)
+    said = "Unexplained deviation from the plan in the number of chains: planned 6, actual 4."
+    assert said in page_one(document)
 
 
 def test_planned_against_actual():
@@ -153,7 +156,7 @@ def test_without_a_plan_the_worst_parameter_takes_the_estimands_place():
     assert "default criteria, not pre-specified" in page_one(document)
     assert re.search(r"Criteria bad .* good .* Worst of all 2", page_one(document))
     assert [row[0] for row in rows(document, "listing")] == ["bad", "good"]
-    assert not lacking(document.text, "means and variances: bad", "Draws of bad.", "panel A")
+    assert not lacking(document.text, "means and variances: bad", "plots: bad.", "traces (A)")
 
 
 def test_page_one_gives_the_worst_defined_value_even_of_a_criterion_that_is_off():
@@ -179,19 +182,19 @@ def test_chains_of_other_lengths_and_dropped_rows_are_explained():
     [
         (
             healthy(draws=2000) + np.array([[0], [0], [-0.5], [0]]),
-            r"mainly in location.*Chain 3 lies .* 0\.[45]\d SD below",
+            r"mainly in location.*−0\.[45]\d SD in location \(chain 3\)",
         ),
         (
             healthy() * np.array([[1], [3], [1], [1]]),
-            r"mainly in spread.*chain 2 differs most in spread",
+            r"mainly in spread.*in spread \(chain 2\)",
         ),
         (
             healthy() + np.linspace(0, 1.5, 500),
-            r"The draws drift.*rising by 0\.[78].*Classic R-hat, at (0\.99|1\.00)",
+            r"The draws drift.* 0\.[78]\d SD in drift.*Classic R-hat \((0\.99|1\.00)",
         ),
         (fits.stuck(), r"It shows a fault of the run: stuck chain.*Shading marks"),
         (inputs.cauchy(1, (4, 500)), r"A tail is heavy.*central 98%"),
-        (healthy(chains=1), r"The chain (rises|falls) by"),
+        (healthy(chains=1) + np.linspace(0, 1.5, 500), r"The chain rises by"),
     ],
 )
 def test_the_reading_is_of_this_very_result(values, reading):
@@ -230,7 +233,7 @@ def test_two_balanced_values_have_no_folded_column():
 
 def test_users_text_stays_text():
     document = made(fits.awkward_text)
-    assert not lacking(document.text, *(f"Draws of “{name}”." for name in fits.AWKWARD))
+    assert not lacking(document.text, *(f"Diagnostic plots: {name}." for name in fits.AWKWARD))
     assert document.body.xpath("//b | //img[@src]") == []
 
 
@@ -241,7 +244,7 @@ def test_the_methods_are_cited_only_if_the_run_record_quotes_the_fingerprint(quo
     written = text(cq.assess({"a": healthy()}, citing, run))
     assert ("on MCMC convergence of the statistical analysis plan" in written) == quoted
     assert ("Geyer" not in written) == quoted
-    assert "Chains can agree and still miss something" in written
+    assert "Chains can agree and still miss part of the posterior" in written
 
 
 @pytest.mark.parametrize("mark", ["draft", "final"])

@@ -66,7 +66,7 @@ def _on_healthy_runs(operating: OperatingCharacteristics) -> Iterator[str]:
     parameters = operating.parameter_counts[0]
     independent = operating.run_rate(0, parameters)
     moderate = operating.run_rate(MODERATE_AUTOCORRELATION, parameters)
-    share = f"the share of healthy runs with {count(parameters, 'parameter')} that fail is"
+    share = f"the share of fault-free runs with {count(parameters, 'parameter')} that fail is"
     if independent.estimate >= IMPLAUSIBLE:
         finding = (
             "cannot plausibly meet the criteria: even with independent draws, "

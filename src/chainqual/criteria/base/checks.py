@@ -54,7 +54,7 @@ class Check(Criterion):
         finding = self.examine(run) or self.on_run(Status.NOT_CHECKED, reason)
         for other in run.criteria if finding.failed else ():
             if other.name in self.mimicked_by and any(f.failed for f in other.judge(run)):
-                reason = f"This can't be judged until “{other.label}” is met."
+                reason = f"This cannot be judged until “{other.label}” is met."
                 return [self.on_run(Status.NOT_CHECKED, reason)]
         return [finding]
 

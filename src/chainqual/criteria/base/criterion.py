@@ -163,7 +163,7 @@ class Criterion(ABC):
         return limit is None
 
     def requirement(self, limit: float) -> str:
-        return "None found"
+        return "None allowed"
 
     @property
     def applies_to(self) -> str:

@@ -18,7 +18,7 @@ _IF_NONE = " If it records none, set divergences_max and ebfmi_min to false in t
 
 
 class SamplerCriterion(Threshold):
-    basis, shown_blinded = "Standard", True
+    basis, shown_blinded = "Common practice", True
     record: str  # what the input must hold
 
     @abstractmethod
@@ -45,7 +45,7 @@ class SamplerCriterion(Threshold):
             )
         elif sampler.other_kind:
             status = Status.NOT_APPLICABLE
-            reason = f"The sampler is not Hamiltonian, as shown by {sampler.other_kind}."
+            reason = f"The sampler is not Hamiltonian, given {sampler.other_kind}."
         else:
             status = Status.NOT_CHECKED
             reason = f"The sampler is unknown, and the input holds no record of {self.record}."

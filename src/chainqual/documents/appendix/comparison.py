@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from textwrap import shorten
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -50,7 +51,8 @@ def _draw_forest(
 ) -> None:
     box = (72, 9, 92, _ROW * len(rows))
     panel = Panel(figure, box, "Median and credible interval", span, (-0.5, len(rows) - 0.5))
-    panel.x_axis("Value", 5)
+    estimand = rows[0][1].plan.estimand(rows[0][0].name)
+    panel.x_axis(shorten(printable(estimand.summary or estimand.title), 50, placeholder="…"), 5)
     for margin in margins:
         panel.upright(margin)
     for height, (_, fit), (lower, median, upper) in zip(
@@ -60,9 +62,7 @@ def _draw_forest(
         panel.line((lower, upper), (height, height), color=_INK, linewidth=1)
         fill = "white" if fit.status.failed else _INK
         shape = "s" if fit.plan.model.is_primary else "o"
-        panel.line(
-            [median], [height], color=_INK, marker=shape, markersize=4.5, markerfacecolor=fill
-        )
+        panel.line([median], [height], color=_INK, marker=shape, markersize=5, markerfacecolor=fill)
         panel.name_row(height, " ".join(printable(fit.plan.model.title).split()), box[0] - 3)
 
 

@@ -7,6 +7,7 @@ from chainqual.assessment import Result, StudyAssessment
 from chainqual.documents.appendix.filters import FILTERS
 from chainqual.documents.appendix.first_page import FirstPage, first_page
 from chainqual.documents.criteria_table import criteria_rows, exceptions_by_model
+from chainqual.documents.grids import folded
 from chainqual.documents.methods import omitted_methods
 from chainqual.documents.validation_citation import ValidationCitation
 from chainqual.writers.document import Document, render
@@ -44,6 +45,7 @@ def appendix_document(result: Result, citation: ValidationCitation | None = None
         page=first_page(result, has_room),
         criteria=criteria_rows(plan, chains, hamiltonian),
         exceptions=exceptions_by_model(plan),
+        folded=folded,
         omitted=omitted_methods(plan, hamiltonian, probabilities, result.blinded),
         reporting=plan.reporting.shown(result.blinded),
         versions=identity.software_versions(),

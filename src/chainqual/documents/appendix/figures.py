@@ -33,12 +33,12 @@ class QuantityFigure:
 
     @property
     def plot(self) -> Plot:
-        return Plot(self._draw, height=76.5 + self._key_height)
+        return Plot(self._draw, height=71 + self._key_height)
 
     @property
     def brief_plot(self) -> Plot:
         """The trace and the ranks alone."""
-        return Plot(partial(self._draw_by_chain, foot=4.5), height=42.5)
+        return Plot(partial(self._draw_by_chain, foot=4.5), height=39.5)
 
     @cached_property
     def scale(self) -> series.Scale:
@@ -79,13 +79,13 @@ class QuantityFigure:
 
     def _draw(self, figure: Figure) -> None:
         foot = self._key_height
-        self._draw_by_chain(figure, foot + 38.5)
+        self._draw_by_chain(figure, foot + 36)
         small = (self._density, self._autocorrelation, self._running_rhat, self._running_ess)
         for left, draw in zip((_LEFT, 53, 94, 137), small, strict=True):
-            draw(figure, (left, foot + 9.5, 28, 18.5))
+            draw(figure, (left, foot + 9.5, 28, 16))
 
     def _draw_by_chain(self, figure: Figure, foot: float) -> None:
-        self._trace(figure, (_LEFT, foot + 13.5, _WIDTH, 20))
+        self._trace(figure, (_LEFT, foot + 13.5, _WIDTH, 17))
         self._ranks(figure, (_LEFT, foot, _WIDTH, 8))
 
     @cached_property
@@ -203,16 +203,16 @@ def decision_plot(decision: Decision) -> Plot | None:
     is_plain = decision.contrary_draws == 0 and decision.resolved
     if math.isnan(decision.ess) or not decision.indicator.size or is_plain:
         return None
-    return Plot(partial(_draw_decision, decision), height=34)
+    return Plot(partial(_draw_decision, decision), height=28)
 
 
 def _draw_decision(decision: Decision, figure: Figure) -> None:
     draws, shares, intervals = series.running_probability(decision)
-    threshold, box = decision.rule.threshold, (_LEFT + 3, 9, _WIDTH - 19, 20.5)
+    threshold, box = decision.rule.threshold, (_LEFT + 3, 9, _WIDTH - 19, 14.5)
     heights = padded(intervals, threshold)
     panel = Panel(figure, box, "Posterior probability", (0, int(draws[-1])), heights)
     panel.x_axis("Draws per chain", 6)
-    panel.y_axis(4)
+    panel.y_axis(3)
     lower, upper = (np.column_stack([draws, ends]) for ends in intervals.T)
     panel.areas([np.concatenate([lower, upper[::-1]])], facecolors=_SHADE)
     panel.line(draws, shares, color=_INK, linewidth=1.1)

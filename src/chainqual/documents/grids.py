@@ -1,0 +1,47 @@
+"""The models of a grid differ only in its values, so a document lists them as one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from chainqual.plan.models import Model
+
+_MOST_IN_A_ROW = 20
+
+
+@dataclass(frozen=True)
+class ModelRow:
+    models: Sequence[Model]
+    title: str  # such as "Weight 0, 0.5 or 1"
+    prior: str
+
+
+def folded(models: Iterable[Model]) -> Iterator[ModelRow]:
+    for _, run in groupby(models, _shared):
+        alike = list(run)
+        for first in range(0, len(alike), _MOST_IN_A_ROW):
+            part = alike[first : first + _MOST_IN_A_ROW]
+            title = _as_one(part, [model.title for model in part]) if part[0].label else None
+            prior = _as_one(part, [model.prior or "" for model in part])
+            if title is None or prior is None:
+                yield from (ModelRow([model], model.title, model.prior or "") for model in part)
+            else:
+                yield ModelRow(part, title, prior)
+
+
+def _shared(model: Model) -> object:
+    family = model.for_each.family if model.for_each else model.id
+    return family, model.role, model.of, model.analyses, model.imputations
+
+
+def _as_one(models: Sequence[Model], texts: Sequence[str]) -> str | None:
+    """Their common text with all the values in place of one, if a single key sets them apart."""
+    if len(set(texts)) == 1:
+        return texts[0]
+    for column in zip(*(m.for_each.values for m in models if m.for_each), strict=True):
+        values = [str(value) for _, value in column]
+        for text, value in zip(texts, values, strict=True):
+            around = text.split(value or None)
+            if [each.join(around) for each in values] == texts:
+                return f"{', '.join(values[:-1])} or {values[-1]}".join(around)
+    return None
