@@ -23,6 +23,7 @@ from chainqual.expressions.graph import Node, Rows, Stored, evaluate
 from chainqual.expressions.parser import Name
 from chainqual.expressions.scope import Scope, is_comparison
 from chainqual.formatting import count, listing
+from chainqual.grouping import grouped
 from chainqual.plan import Estimand, Plan, RunRecord
 
 # For the check on coupling:
@@ -132,10 +133,8 @@ class Across:
     def _joined(self) -> Iterator[JoinedFits]:
         pairs: dict[tuple[str, ...], dict[tuple[Name, Name], None]] = {}
         for estimand in self._plan.estimands:
-            by_model: dict[str, list[Name]] = {}
-            for name in estimand.operands:
-                if self._kept[str(name.model)].operands[name].rows:
-                    by_model.setdefault(str(name.model), []).append(name)
+            drawn = (n for n in estimand.operands if self._kept[str(n.model)].operands[n].rows)
+            by_model = grouped((str(name.model), name) for name in drawn)
             for one, other in combinations(sorted(by_model), 2):
                 ours, theirs = by_model[one], by_model[other]
                 few = len(ours) * len(theirs) <= _MOST_PAIRS

@@ -10,6 +10,7 @@ from chainqual.assessment.fit import BLINDED_CAVEAT, Assessment
 from chainqual.assessment.tipping import Tipping, tipping_points
 from chainqual.findings import Note, Problem, Standing, Status, worst
 from chainqual.formatting import listing
+from chainqual.grouping import grouped
 from chainqual.inputs import InputFile
 from chainqual.plain import plain
 from chainqual.plan import Plan, RunRecord
@@ -111,10 +112,7 @@ class StudyAssessment:
     def notes(self) -> tuple[Note, ...]:
         """What qualifies the study's status. Each fit has further notes of its own."""
         beside = Standing.BESIDE_STATUS
-        by_reason: dict[str, list[str]] = {}
-        for fit in self.absent:
-            if fit.status == NOT_RUN:
-                by_reason.setdefault(fit.reason, []).append(fit.model.mention)
+        by_reason = grouped((f.reason, f.model.mention) for f in self.absent if f.status == NOT_RUN)
         texts = [f"Not run: {listing(names, 12)}. {why}" for why, names in by_reason.items()]
         absent = {fit.model.id for fit in self.absent}
         spanning = self.plan.across_models(self.assessed.keys() | absent).estimands
@@ -171,10 +169,7 @@ class StudyAssessment:
 
 def _shared(texts: Mapping[Assessment, Any], always_named: bool = False) -> list[str]:
     """Each text once, with the fits that it is true of unless it is true of all."""
-    by_text: dict[str, list[str]] = {}
-    for part, own in texts.items():
-        for text in own:
-            by_text.setdefault(text, []).append(part.mention)
+    by_text = grouped((text, part.mention) for part, own in texts.items() for text in own)
     return [
         text if len(names) == len(texts) and not always_named else f"In {listing(names, 3)}: {text}"
         for text, names in by_text.items()

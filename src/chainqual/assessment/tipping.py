@@ -8,6 +8,7 @@ from typing import Any
 
 from chainqual.assessment.fit import Assessment
 from chainqual.formatting import exact, listing
+from chainqual.grouping import grouped
 from chainqual.plan.models import Model
 from chainqual.quantities.decision import Decision
 
@@ -82,10 +83,7 @@ class Tipping:
 
 
 def tipping_points(models: Sequence[Model], fits: Mapping[str, Assessment]) -> Iterator[Tipping]:
-    grids: dict[str, list[Model]] = {}
-    for model in models:
-        if model.for_each:
-            grids.setdefault(model.for_each.family, []).append(model)
+    grids = grouped((model.for_each.family, model) for model in models if model.for_each)
     for family, members in grids.items():
         key, values = _axis(members)
         by_rule: dict[tuple[str, int], list[GridValue]] = {}

@@ -13,6 +13,7 @@ from chainqual.draws import Chain
 from chainqual.errors import DrawsError
 from chainqual.findings import Finding, Status, Stretch
 from chainqual.formatting import count, listing
+from chainqual.grouping import grouped
 
 MOST_CHAINS = 1024  # the time grows with the number of pairs
 
@@ -55,11 +56,8 @@ class DuplicateChains(VariableCheck):
 
         A seed without a stream proves nothing: many samplers derive every chain from one seed.
         """
-        users: dict[tuple[int, int], list[int]] = {}
-        for number, chain in enumerate(chains, 1):
-            if chain.seed is not None and chain.stream is not None:
-                users.setdefault((chain.seed, chain.stream), []).append(number)
-        shared = [numbers for numbers in users.values() if len(numbers) > 1]
+        users = grouped(((chain.seed, chain.stream), at) for at, chain in enumerate(chains, 1))
+        shared = [numbers for key, numbers in users.items() if numbers[1:] and None not in key]
         if not shared:
             return None
         said = clauses([f"chains {listing(n)} were run with one seed and chain id" for n in shared])

@@ -9,6 +9,7 @@ from chainqual.diagnostics.arguments import Floats, Indices, Statistic, checked_
 from chainqual.diagnostics.blocks import Chains, map_blocks, usable
 from chainqual.diagnostics.moments import centred, mean_square, rescale, sample_variance
 from chainqual.errors import DrawsError
+from chainqual.grouping import grouped
 
 
 def nested_rhat(x: ArrayLike, superchains: Iterable[Hashable]) -> Statistic:
@@ -55,9 +56,7 @@ def _members(superchains: Iterable[Hashable], chains: int) -> Indices:
             f"superchains must hold one label for each of the {chains:,} chains, such as "
             "[1, 1, 2, 2] for four. The axis order of the draws must be (chain, draw, ...)."
         )
-    members: dict[Hashable, list[int]] = {}
-    for chain, label in enumerate(labels):
-        members.setdefault(label, []).append(chain)
+    members = grouped((label, chain) for chain, label in enumerate(labels))
     if len(sizes := {len(each) for each in members.values()}) > 1:
         raise DrawsError(
             f"The superchains have from {min(sizes)} to {max(sizes)} chains. Nested R-hat needs "

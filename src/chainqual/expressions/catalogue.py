@@ -9,6 +9,7 @@ from itertools import product
 from chainqual.errors import PlanError
 from chainqual.expressions.shapes import NUMERIC, WHOLE, Axis, Shape, pick
 from chainqual.formatting import listing
+from chainqual.grouping import grouped
 from chainqual.names import split_name, tight
 
 Index = tuple[str, ...]
@@ -66,10 +67,7 @@ class Catalogue:
 
     @cached_property
     def _by_tight(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        for place, name in enumerate(self.names):
-            found.setdefault(tight(name), []).append(place)
-        return found
+        return grouped((tight(name), place) for place, name in enumerate(self.names))
 
     @cached_property
     def _elements(self) -> dict[str, list[tuple[Index, int]]]:

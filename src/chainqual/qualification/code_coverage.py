@@ -7,6 +7,7 @@ from pathlib import Path
 
 import coverage
 
+from chainqual.grouping import grouped
 from chainqual.resources import PACKAGE
 
 WHOLE_PACKAGE = "whole package"
@@ -52,11 +53,7 @@ def read_coverage(scratch: Path) -> tuple[Coverage, ...]:
     measured.combine([str(scratch)], strict=True)
     measured.json_report(outfile=str(scratch / "coverage.json"))
     report = json.loads((scratch / "coverage.json").read_bytes())
-    parts: dict[str, list[dict[str, int]]] = {}
-    for name, file in report["files"].items():
-        parts.setdefault(_part(Path(name).resolve().relative_to(PACKAGE)), []).append(
-            file["summary"]
-        )
+    parts = grouped((_part(name), file["summary"]) for name, file in report["files"].items())
     names = sorted(parts, key=lambda part: (part == _LOOSE_MODULES, part))
     return *(_total(part, parts[part]) for part in names), _total(WHOLE_PACKAGE, [report["totals"]])
 
@@ -70,7 +67,8 @@ def purpose(part: str) -> str:
     return (docstring or "").partition("\n")[0]
 
 
-def _part(module: Path) -> str:
+def _part(file: str) -> str:
+    module = Path(file).resolve().relative_to(PACKAGE)
     return module.parts[0] if module.parent.parts else _LOOSE_MODULES
 
 

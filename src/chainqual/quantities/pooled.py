@@ -7,15 +7,16 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.special import chdtri, ndtr, ndtri, stdtrit
 
-from chainqual.diagnostics import hpd, mcse, quantile
+from chainqual.diagnostics import mcse, quantile
 from chainqual.diagnostics.arguments import Floats
+from chainqual.diagnostics.summary import QUANTILES
 from chainqual.quantities.decision import CONFIDENCE, Decision, Probability, wilson_interval
-from chainqual.quantities.posterior import Posterior, tail_probabilities
+from chainqual.quantities.posterior import Posterior, describe_posterior
 from chainqual.quantities.quantity import Obstacle, Quantity
 
 _TAIL = (1 - CONFIDENCE) / 2
@@ -107,28 +108,10 @@ class PooledQuantity(Quantity):
 
     @cached_property
     def posterior(self) -> Posterior:
-        draws, levels = mixture(self.parts), (0.5, *tail_probabilities(self.credible_level))
-        median, lower, upper = (float(quantile(draws, level)) for level in levels)
-        errors = [self._error_of_quantile(draws, level) for level in levels]
-        if self.hpd:
-            shortest = hpd(draws, self.credible_level)
-            lower, upper, errors[1:] = float(shortest.lower), float(shortest.upper), [math.nan] * 2
-        known = self.statistics
-        return Posterior(
-            level=self.credible_level,
-            mean=known["mean"],
-            sd=known["sd"],
-            median=median,
-            lower=lower,
-            upper=upper,
-            mcse_mean=known["mcse_mean"],
-            mcse_sd=known["mcse_sd"],
-            mcse_median=errors[0],
-            mcse_lower=errors[1],
-            mcse_upper=errors[2],
-            pareto_k=float(np.median([p.posterior.pareto_k for p in self.parts[:_TAILS_FITTED]])),
-            hpd=self.hpd,
-        )
+        draws = mixture(self.parts)
+        error = partial(self._error_of_quantile, draws)
+        k = float(np.median([part.posterior.pareto_k for part in self.parts[:_TAILS_FITTED]]))
+        return describe_posterior(draws, self.statistics, self.credible_level, self.hpd, error, k)
 
     def _error_of_quantile(self, draws: Floats, level: float) -> float:
         """Half the distance between the quantiles one standard error to either side."""
@@ -183,11 +166,10 @@ def _statistics(
     of_sds = float(np.var(squares / (2 * sd), ddof=1))
     error_of_sd = Error(of_sds, float(np.mean(own["mcse_sd"] ** 2)), number)
     draws = mixture(parts) if has_draws else np.full((1, 1), math.nan)
-    levels = {"median": 0.5, "q2.5": 0.025, "q97.5": 0.975}
     return {
         **{key: float(np.fmax.reduce(own[key])) for key in own if key.startswith("rhat")},
         **{key: float(np.fmin.reduce(own[key])) for key in ("ess_bulk", "ess_tail", "ess_mean")},
-        **{key: float(quantile(draws, p)) for key, p in levels.items()},
+        **{key: float(quantile(draws, p)) for key, p in QUANTILES.items()},
         "mean": mean,
         "sd": sd,
         "mcse_mean": error.standard if sd else math.nan,

@@ -1,8 +1,9 @@
 """A quantity's posterior, with the Monte Carlo error of each summary."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from chainqual import diagnostics
 from chainqual.diagnostics.arguments import Floats
@@ -47,11 +48,16 @@ def tail_probabilities(level: float) -> tuple[float, float]:
 
 
 def describe_posterior(
-    values: Floats, statistics: Mapping[str, float], level: float, hpd: bool = False
+    values: Floats,
+    statistics: Mapping[str, float],
+    level: float,
+    hpd: bool,
+    error_of_quantile: Callable[[float], Any],
+    pareto_k: float,
 ) -> Posterior:
     tails = tail_probabilities(level)
     lower, upper = (float(diagnostics.quantile(values, p)) for p in tails)
-    errors = [float(diagnostics.mcse(values, "quantile", prob=p)) for p in (0.5, *tails)]
+    errors = [float(error_of_quantile(p)) for p in (0.5, *tails)]
     if hpd:
         shortest = diagnostics.hpd(values, level)
         lower, upper, errors[1:] = float(shortest.lower), float(shortest.upper), [math.nan] * 2
@@ -63,12 +69,12 @@ def describe_posterior(
         mcse_median=errors[0],
         mcse_lower=errors[1],
         mcse_upper=errors[2],
-        pareto_k=_pareto_k(values, statistics),
+        pareto_k=pareto_k,
         hpd=hpd,
     )
 
 
-def _pareto_k(values: Floats, statistics: Mapping[str, float]) -> float:
+def heaviness_of_tails(values: Floats, statistics: Mapping[str, float]) -> float:
     if not math.isnan(statistics["rarer_count"]) or math.isnan(statistics["ess_tail"]):
         return math.nan
     # The fitted tail is this long only if the draws are so correlated that thinning is free.

@@ -4,18 +4,18 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from chainqual.diagnostics import MIN_DRAWS_ESS, summarise
+from chainqual.diagnostics import MIN_DRAWS_ESS, mcse, summarise
 from chainqual.diagnostics.arguments import Floats
 from chainqual.draws import VariableGroup
 from chainqual.findings import Finding, Kind, Limits, Status, Stretch, worst
 from chainqual.quantities.decision import Decision, Probability, estimate_probability
 from chainqual.quantities.disagreement import Disagreement, describe_disagreement
-from chainqual.quantities.posterior import Posterior, describe_posterior
+from chainqual.quantities.posterior import Posterior, describe_posterior, heaviness_of_tails
 
 NO_DRAWS = np.empty((0, 0))
 
@@ -108,7 +108,9 @@ class Quantity:
 
     @cached_property
     def posterior(self) -> Posterior:
-        return describe_posterior(self.values, self.statistics, self.credible_level, self.hpd)
+        values, known = self.values, self.statistics
+        error, k = partial(mcse, values, "quantile"), heaviness_of_tails(values, known)
+        return describe_posterior(values, known, self.credible_level, self.hpd, error, k)
 
     @cached_property
     def probability(self) -> Probability:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from chainqual.draws import Draws, VariableGroup
 from chainqual.formatting import listing
+from chainqual.grouping import grouped
 from chainqual.readers import columns
 from chainqual.readers.combine import check_equal_lengths
 from chainqual.readers.numbering import with_spacing
@@ -89,9 +90,7 @@ def read_table(table: Table, format: str) -> Draws:
 
 def group_by_iterations(stored: Mapping[str, tuple[Floats, Floats]]) -> list[VariableGroup]:
     """Group variables, each given as its iterations and its (chain, draw) values."""
-    together: dict[bytes, list[str]] = {}
-    for name, (iterations, _) in stored.items():
-        together.setdefault(iterations.tobytes(), []).append(name)
+    together = grouped((iterations.tobytes(), name) for name, (iterations, _) in stored.items())
     return [
         VariableGroup(
             tuple(names),

@@ -8,6 +8,7 @@ from chainqual.assessment import Result
 from chainqual.assessment.assessor import judge
 from chainqual.assessment.locating import Reading
 from chainqual.errors import ChainqualError, DrawsError, OutputError
+from chainqual.grouping import grouped
 from chainqual.readers import fit_files
 from chainqual.verification.checks import Check, Outcome
 from chainqual.verification.hashes import check_inputs, check_outputs, unlisted
@@ -61,7 +62,9 @@ def _check(directory: Path, name: str, manifest: Manifest, given: Given) -> Iter
     elif manifest.options.get("study") or manifest.options.get("model"):
         # Which files are the inputs follows from the plan and the run record.
         result = _recomputed(manifest, given)
-        found = given | {"draws": []} if isinstance(result, Check) else _by_role(result)
+        found: Given = given | {"draws": []}
+        if not isinstance(result, Check):
+            found = grouped((role, file.path) for role, file in result.inputs)
         yield from _check_inputs(manifest, found)[0]
         yield from _check_numbers(directory, manifest, result)
     else:
@@ -80,13 +83,6 @@ def _check_inputs(manifest: Manifest, given: Given) -> tuple[list[Check], Given]
             found, in_order[role] = check_inputs(role, given.get(role, []), records)
             checks += found
     return checks, in_order
-
-
-def _by_role(result: Result) -> Given:
-    found: Given = {}
-    for role, file in result.inputs:
-        found.setdefault(role, []).append(file.path)
-    return found
 
 
 def _draws_files(paths: list[Path]) -> list[Path]:

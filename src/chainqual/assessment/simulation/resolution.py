@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from chainqual.assessment.simulation.chains import Design, simulate
+from chainqual.grouping import grouped
 from chainqual.plan import Plan, SuccessRule
 from chainqual.quantities.decision import ess_for_half_width, ess_to_resolve, estimate_probability
 from chainqual.quantities.quantity import Quantity
@@ -41,11 +42,8 @@ class Resolution:
 
 def resolutions(plan: Plan, design: Design) -> list[Resolution]:
     """One for each distinct threshold and tolerance, in the plan's order."""
-    sharing: dict[tuple[float, float], list[tuple[str, SuccessRule]]] = {}
-    for estimand in plan.estimands:
-        for rule in estimand.success:
-            key = (rule.threshold, rule.half_width_tolerance)
-            sharing.setdefault(key, []).append((estimand.id, rule))
+    every = ((estimand.id, rule) for estimand in plan.estimands for rule in estimand.success)
+    sharing = grouped(((r.threshold, r.half_width_tolerance), (id, r)) for id, r in every)
     if not sharing:
         return []
     runs = min(MOST_RUNS, max(FEWEST_RUNS, design.runs // len(sharing)))
