@@ -201,11 +201,7 @@ class Fit:
 
     def results(self, blinded=False, closer=4):
         """The keys that follow from the draws. `closer` parameters get their posterior."""
-        shown = [each for each in self.quantities if not (blinded and each.is_binary)]
-        decisions = {
-            each.name: [] if blinded else self._decisions(each) for each in shown if each.block
-        }
-        judged = [(each, self._findings(each, decisions, len(shown))) for each in shown]
+        shown, decisions, judged = self._judged(blinded)
         findings = [*self._on_the_run(), *(one for _, own in judged for one in own)]
         rows = [
             each.named
@@ -231,6 +227,28 @@ class Fit:
             results["probabilities"] = reported
         return results | ({"extremes": ...} if blinded else {})
 
+    def failures(self):
+        """The findings on its quantities that are not met."""
+        found = (one for _, own in self._judged(False)[2] for one in own)
+        return [one for one in found if one["status"] == "not met"]
+
+    def length(self, blinded=False):
+        """The draws per chain that every failure needs, by the rules of the advice."""
+        shown, decisions, judged = self._judged(blinded)
+        needs = []
+        for quantity, findings in judged:
+            (chains, draws), limit = quantity.x.shape, findings[0]["limit"]
+            smaller = min(quantity.values["ess_bulk"], quantity.values["ess_tail"])
+            settling = draws * settling_ess(limit, chains, len(shown)) / smaller if limit else 0
+            for one in (one for one in findings if one["status"] == "not met"):
+                if one["criterion"] == "decision":
+                    needs += [_for_decision(d, draws) for d in decisions[quantity.name]]
+                elif one["criterion"] == "mcse_ratio":
+                    needs.append(1.25 * draws * shortfall(one) ** 2)
+                else:
+                    needs += [settling, 1.25 * draws * shortfall(one) * (one is not findings[0])]
+        return max(needs)
+
     def of_chains(self):
         """What a Hamiltonian sampler adds to each chain."""
         record = self.sampler
@@ -246,6 +264,14 @@ class Fit:
             }
             for chain, energy in enumerate(record["energy"])
         ]
+
+    def _judged(self, blinded):
+        shown = [each for each in self.quantities if not (blinded and each.is_binary)]
+        decisions = {
+            each.name: [] if blinded else self._decisions(each) for each in shown if each.block
+        }
+        judged = [(each, self._findings(each, decisions, len(shown))) for each in shown]
+        return shown, decisions, judged
 
     def _decisions(self, quantity):
         rules = quantity.block.get("success", [])
@@ -291,7 +317,15 @@ def shortfall(one):
     value, limit = one["observed"], one["limit"]
     if value is None or limit is None:
         return 0
-    return (value - 1) / (limit - 1) if one["criterion"] == "rhat" else limit / value
+    if one["criterion"] == "rhat":
+        return (value - 1) / (limit - 1)
+    return value / limit if one["criterion"] == "mcse_ratio" else limit / value
+
+
+def _for_decision(one, draws):
+    widest = min(0.5, min(one["threshold"], 1 - one["threshold"]) + one["tolerance"])
+    most = math.ceil(draws * ess_for_half_width(widest, one["tolerance"]) / one["ess"])
+    return min(4 * (one["draws_needed"] or 0), 1.25 * most)
 
 
 def _urgency(judged):

@@ -2,7 +2,6 @@ import operator
 import pickle
 import re
 import tracemalloc
-from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -14,7 +13,7 @@ from chainqual import PlanError, assess, read_draws
 from chainqual.assessment.estimands import EstimandDraws
 from chainqual.assessment.variables import FitScope
 from chainqual.expressions.graph import evaluate
-from chainqual.expressions.parser import MAX_LENGTH, MAX_NESTING, parse_expression
+from chainqual.expressions.parser import MAX_LENGTH, parse_expression
 from chainqual.plan import default_plan
 from chainqual.plan.derived import MAX_STEPS
 from chainqual.plan.families import expand
@@ -64,29 +63,6 @@ def test_any_text_is_evaluated_or_refused(text):
     else:
         outcome = values.dtype == np.float64
     assert outcome
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("", "found the end"),
-        ("a b", 'an operator at character 3, but found "b"'),
-        ("2a", "an operator"),
-        ("a$b", "backticks"),
-        ("__import__('os')", 'no function "__import__"'),
-        ("OMEGA(1,1)", "backticks"),
-        ("log(a, 2)", "at most 1 argument"),
-        ("0 < a < 1", "chained"),
-        ("(" * (MAX_NESTING + 1) + "a", "nested"),
-        ("-" * MAX_LENGTH, "nested"),
-        ("a^" * 1000 + "a", "nested"),
-        ("a" * (MAX_LENGTH + 1), "longer than"),
-    ],
-    ids=lambda value: value[:20],
-)
-def test_refusals(text, message):
-    with pytest.raises(PlanError, match=message):
-        parse_expression(text)
 
 
 def test_a_long_sum_is_not_nesting():
@@ -187,21 +163,7 @@ def test_a_far_index_is_refused_without_listing_the_gap():
         values_of("sum(m)", draws)
 
 
-@pytest.mark.parametrize(
-    ("labels", "expected"),
-    [([50, 0, 10], [2, 3, 1]), (["(18, 40]", "(40, 65]", "over 65"], [1, 2, 3])],
-)
-def test_the_labels_of_arviz_leave_no_gaps(labels, expected):
-    draws = read_draws({f"p[{label}]": np.full((1, 1), n) for n, label in enumerate(labels, 1)})
-    assert values_of("p", replace(draws, format="NetCDF")).ravel().tolist() == expected
-
-
-def test_a_step_comes_before_an_array_that_is_only_inferred():
-    draws = {"sigma.2": np.full((1, 1), 9.0)}
-    assert values_of("sigma", draws, sigma="sqrt(sigma.2)") == 3
-
-
-def test_a_step_may_be_indexed_by_labels_that_only_the_fit_knows():
-    plan = studies.plan('[derived]\nw = "c(1, 10) * rate"', studies.estimand("w[high]"))
-    draws = {"rate[low]": np.full((1, 4), 2.0), "rate[high]": np.full((1, 4), 3.0)}
-    assert (assess(draws, plan).estimands[0].values == 30).all()
+@pytest.mark.parametrize("text", ["-" * MAX_LENGTH, "a^" * 1000 + "a"], ids=["signs", "powers"])
+def test_deep_nesting_is_refused_before_the_stack_ends(text):
+    with pytest.raises(PlanError, match="nested"):
+        parse_expression(text)

@@ -6,12 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import chainqual as cq
-from chainqual.plan.loading import MAX_BYTES
 from validation.studies import HEAD, estimand, plan, run, whole_plan
-
-
-def rule(text):
-    return estimand("a", f"success = {text}")
 
 
 @pytest.mark.parametrize(
@@ -22,49 +17,18 @@ def rule(text):
         ("[criteria]\nmade_from_draws = true", "It belongs above every table."),
         ("[criteria]\nRHAT_MAX = 1.1", 'Did you mean "rhat_max"?'),
         ("[criteria]\nrhat_max = '1.01'", "should be a number, without quotes"),
-        ("[criteria]\nrhat_max = 1,01", "line 5"),
         ("[criteria]\nstuck_chain = 0", "should be true or false"),
-        ("[sampling]\nchains = 4\nseeds = [1, 2]", "2 seeds for 4 chains"),
-        ("[sampling]\niterations = 2\nthin = 3", '"thin" is more than'),
-        ("[sampling]\nsettings.thin = 3", "belongs in [sampling]"),
-        ("[sampling]\nsettings.x = [1]", "should be a number, text"),
         ("[style]\npaper = 'b5'", "'letter' or 'a4'"),
-        ("[estimands]\nid = 'a'", "double brackets"),
         ("[[estimands]]\nid = 'a'", '"estimands[1].expression" is missing'),
         ("[[estimands]]\nid = 'a'\nexpresion = 'a'", 'Did you mean "expression"?'),
-        ("[[estimands]]\nid = 'a'\nexpression = 1", "text in quotes"),
-        (estimand("1 + 1"), "names no parameter"),
-        (estimand("a < 1", 'success = { when = "> 0", probability = 0.9 }'), "no success rule"),
-        (estimand("a") + "\n" + estimand("b"), '2 estimands have the id "effect"'),
-        (estimand("a", "credible_level = 95"), "less than 1"),
-        (estimand("a", "criteria.ebfmi_min = 0.2"), "It belongs in [criteria]."),
-        (estimand("a", "intercurrent_events = [{event='x', strategy='y'}]"), "'hypothetical'"),
-        (estimand("a", "for_each = [1]"), "write for_each like"),
-        (estimand("a", "for_each.k = [1]"), "must use {k}"),
-        (estimand("a[{k}]", "for_each = {k = [1], j = [1, 2]}"), "one length"),
         (estimand("a[{k}]", "for_each.k = '1:999999999'"), "1 to 1,000 values"),
-        (estimand("a[{k}]", "for_each.k = [[1]]"), "numbers or short texts"),
-        ((estimand("a[{k}]", "for_each.k = '1:600'") + "\n") * 2, "more than 1,000"),
-        (rule("{when = 'below 1', probability = 0.9}"), "is not an event"),
-        (rule("{when = '< 1e999', probability = 0.9}"), "finite"),
-        (rule("{when = 'between 2 and 1', probability = 0.9}"), "lower end first"),
-        (rule("{when = '< 1'}"), 'either "probability" or'),
-        (rule("{when = '< 1', probability = 0.1, purpose = 'futility'}"), "probability_below"),
-        (rule("[" + "{name = 'x', when = '< 1', probability = 0.9}," * 2 + "]"), "one name"),
         ("x = " + "[" * 5000, "nested too deeply"),
-        ("#" * MAX_BYTES, "larger than the limit"),
     ],
     ids=lambda value: value[:40],
 )
-def test_refusals(text, message):
+def test_the_words_of_a_refusal(text, message):
     with pytest.raises(cq.PlanError, match=rf"^plan\.toml.*{re.escape(message)}"):
         plan(text)
-
-
-@pytest.mark.parametrize("text", ["", "format = true", "format = '1'", "format = 0"])
-def test_the_format_must_be_stated(text):
-    with pytest.raises(cq.PlanError, match="format = 1"):
-        whole_plan(text)
 
 
 def test_a_file_that_is_missing_or_not_utf8(tmp_path):

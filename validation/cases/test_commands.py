@@ -4,13 +4,17 @@ Scripts act on the exit status, so it must never mistake one outcome for another
 """
 
 import csv
+import errno
+import hashlib
 import io
 import json
+from unittest.mock import Mock
 
 import numpy as np
 
 from .. import studies
 from ..evidence import Family, Source
+from ..sampler_files import placed, stan_text, write
 from ..studies import DATA, command, healthy, write_table
 
 family = Family("CMD", position=700)
@@ -97,3 +101,32 @@ def test_blinded_terminal(record, tmp_path):
         record.equal(
             f"{form}: status of each distinct output", statuses, [0], source=Source.INVARIANCE
         )
+
+
+@family.oq(4, "CLI-01")
+def test_a_failure_is_never_a_verdict(record, tmp_path, monkeypatch):
+    """Whatever stops a command gives the exit status 2, and each option reaches the reader.
+
+    Objective: a script can't take a crash, an interruption or a full disk for "not met".
+    Input: files that need --same-data and --object; then five kinds of failure while reading.
+    """
+    rows = placed()[0].tolist()
+    chains = [write(tmp_path / f"{n}.csv", stan_text(rows, data=n)) for n in "12"]
+    with record.each("Exit status", source=SPEC) as each:
+        for paths, options, stated in (
+            (chains, ["--same-data"], {"same_data": True}),
+            (
+                [DATA / "r_fits" / "two_fits.RData"],
+                ["--object", "results$primary"],
+                {"same_data": False, "object": "results$primary"},
+            ),
+        ):
+            each.equal(f"Without {options[0]}", command("check", *paths).exit_code, 2)
+            run = command("check", *paths, *options, "--format", "json")
+            expected = [1, {"format": ..., "warmup_option": None, **stated}]
+            each.equal(options[0], [run.exit_code, json.loads(run.stdout)["input"]], expected)
+        full = OSError(errno.ENOSPC, "No space left")
+        for failure in (ZeroDivisionError, MemoryError, KeyboardInterrupt, BrokenPipeError, full):
+            with monkeypatch.context() as patch:
+                patch.setattr(hashlib, "sha256", Mock(side_effect=failure))
+                each.equal(failure, command("check", chains[0]).exit_code, 2)

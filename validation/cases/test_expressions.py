@@ -4,6 +4,7 @@ An estimand is an expression over the parameters, evaluated for each draw.
 """
 
 import math
+from dataclasses import replace
 
 import mpmath
 import numpy as np
@@ -12,7 +13,7 @@ import chainqual as cq
 from chainqual.documents.sap import sap_document
 from chainqual.draws import Draws, VariableGroup
 
-from .. import inputs, studies
+from .. import inputs, sampler_files, studies
 from ..evidence import Family, Source
 
 family = Family("EXP", position=400)
@@ -177,6 +178,7 @@ def test_steps_and_earlier_estimands(record):
     """
     p0, p1 = (inputs.normal(seed, (4, 100, 3)) for seed in (1, 2))
     plan = studies.plan(
+        "[sampling]\niterations = 5",  # too few to simulate, which saves the time
         '[derived]\nunused = "absent"\ngain = "p1 - p0"\nweighted = "gain * c(1, 2, 4)"',
         studies.estimand("mean(weighted)", id="difference"),
         studies.estimand("gain[2] / difference", id="share"),
@@ -253,3 +255,140 @@ def test_mistakes_that_show_without_draws(record):
     for steps, text, line, message in mistakes:
         with record.refused(f"{text} {steps}", cq.PlanError, message):
             sap_document(studies.plan(f"[derived]\n{steps}", studies.estimand(text, line)))
+
+
+@family.oq(10, "PLN-01", "EST-01", "EST-02")
+def test_corners_of_the_language(record):
+    """Expressions whose meaning could go either way, and text that is no expression.
+
+    Objective: each has the value that R gives it or that docs/estimands.md states, or is refused.
+    Input: a = 2, b = 3, and small arrays with numbers, dots and labels in their names.
+    """
+    numbers = {"a": 2, "b": 3, "sigma.2": 9, "q": 5, "q.1": 7, "r[low]": 2, "r[high]": 3}
+    numbers |= {"m[1,x]": 1, "m[2,x]": 2, "m[1,y]": 4, "m[2,y]": 8, "t[0.5]": 6, "t[12]": 7}
+    numbers |= {"n[1,y]": 1, "n[2,y]": 10, "n[1,x]": 100, "n[2,x]": 1000, "z[0]": 5, "z[1]": 6}
+    numbers |= {"u[a]": 1, "u[b]": 2, "u[c]": 4, "v[b]": 1, "v[c]": 10, "v[a]": 100}
+    draws = {name: np.full((1, 4), float(x)) for name, x in numbers.items()}
+    steps = "[derived]\nsigma = 'sqrt(sigma.2)'\nw = 'c(1, 10) * r'\nk = 'm * 2'"
+    steps += "\nlate = 'z[0:1]'\nsame = '-z'"
+    expected = {
+        "b >= 3": 1,
+        "a == b": 0,
+        "a != b": 1,
+        "b != a": 1,
+        "a < 2": 0,
+        "a > b | a > 1": 1,
+        "a > 1 | a > b & a > b": 1,
+        "a - b & a": 1,
+        "a < b - 2": 0,
+        "-a * -b": 6,
+        "-a + b": 1,
+        "a^-a * 8": 2,
+        "2 * a^b": 16,
+        "a / b * 3": 2,
+        "ifelse(a - b, 10, 20)": 10,
+        "pnorm(b, 3) + pnorm(a, 2, 5)": 1,
+        "pnorm(a, 0, -1)": math.nan,
+        "pmin(b, 9, a) + 10 * pmax(a, 1, b)": 32,
+        "1 < log(-a)": math.nan,
+        "1e-1 * a + 2.": 2.2,
+        "sigma": 3,
+        "q": 5,
+        "w[high]": 30,
+        "k[2, y]": 16,
+        "sum(k[, y] * c(1, 10))": 168,
+        "sum(cumsum(m) * c(1, 10, 100, 1000))": 15731,
+        "sum(m * n)": 2184,
+        "sum(u * v)": 142,
+        "t[0.50] + 10 * t[12]": 76,
+        "late[1] + 10 * same[1]": -55,
+        "which_max(z) == 2": 1,
+    }
+    blocks = (studies.estimand(text, id=f"e{n}") for n, text in enumerate(expected))
+    found = cq.assess(draws, studies.plan(steps, *blocks)).estimands
+    with record.each("Values", source=Source.CLOSED_FORM, rel=1e-14) as each:
+        for (text, number), estimand in zip(expected.items(), found, strict=True):
+            each.equal(text, estimand.values[0, 0], float(number))
+        for labels, number in (([50, 0, 10], 132), (["(18, 40]", "(40, 65]", "over 65"], 321)):
+            arviz = cq.read_draws({f"p[{x}]": np.full((1, 4), n) for n, x in enumerate(labels, 1)})
+            observed = values_of("sum(p * c(1, 10, 100))", replace(arviz, format="NetCDF"))
+            each.equal("ArviZ's labels", observed[0, 0], number)
+        jags = '[sampling]\nsoftware = "JAGS"'
+        each.equal("An array of one", values_of("mean(a)", draws, jags)[0, 0], 2)
+
+    mistakes = {
+        "": "the end",
+        "a b": "character 3",
+        "2a": "an operator",
+        "a$b": "backticks",
+        "a = b": "character 3",
+        "a)": "character 2",
+        "OMEGA(1,1)": "no function",
+        "log(a, 2)": "at most 1",
+        "pow(a)": "at least 2",
+        "ifelse(a, b)": "at least 3",
+        "pnorm(a, 1, 2, 3)": "at most 3",
+        "0 < a < 1": "chained",
+        "(" * 101 + "a" + ")" * 101: "nested",
+        "a" * 10_001: "longer than",
+        "a[1]": "one number",
+        "sum(q[])": "one number",
+        "m[1, x, 1]": "not within",
+        "m[1, z]": "not within",
+        "z[2]": "not within",
+        "sum(t[0:12])": "not within",
+        "sum(m * u)": "Nothing is recycled",
+        "which_min(z) != 1.5": "never 1.5",
+        "3 == which_min(z)": "never 3",
+        "A": "no variable",
+        "later": "only by those that follow it",
+        "other::a": "no model",
+    }
+    with record.each("Refusals", source=Source.SPECIFICATION) as each:
+        for text, words in mistakes.items():
+            with each.refused(cq.PlanError, words):
+                cq.assess(
+                    draws, studies.plan(studies.estimand(text), studies.estimand("a", id="later"))
+                )
+
+
+@family.oq(11, "PLN-01", "EST-01")
+def test_arrays_of_different_iterations(record, tmp_path):
+    """Arrays among nodes that were stored at different iterations.
+
+    Objective: each element is taken from its own node, and equal numbers of draws at other
+    iterations are not paired, in an array or between models.
+    Input: CODA files of two nodes at iterations 1 to 4, and of five at 5 to 8; and an array of
+    3,000 in 5 chains, which is evaluated two chains at a time.
+    """
+    names = ["a", "g[1]", "p[2]", "b", "p[1]", "p[3]", "g[2]"]
+    x = sampler_files.placed(draws=4, variables=7)
+    sampler_files.write_coda(tmp_path, x, names)
+    for path in tmp_path.glob("*chain*"):
+        rows = [row.split() for row in path.read_text().splitlines()]
+        moved = ([int(at) + 4 * (n >= 8), value] for n, (at, value) in enumerate(rows))
+        sampler_files.write(path, sampler_files.lines(moved, " "))
+    of = dict(zip(names, np.moveaxis(x, 2, 0), strict=True))
+    with record.each("Stored apart", source=Source.INPUT, rel=1e-14) as each:
+        for text, expected in {
+            "a + 10 * g[1]": of["a"] + 10 * of["g[1]"],
+            "p[2] + 10 * g[2]": of["p[2]"] + 10 * of["g[2]"],
+            "sum(p * c(1, 10, 100)) - b": of["p[1]"] + 10 * of["p[2]"] + 100 * of["p[3]"] - of["b"],
+        }.items():
+            each.equal(text, values_of(text, tmp_path), expected)
+        for text in ("sum(g)", "g[1] + p[2]", "sum(c(a, b))"):
+            with each.refused(cq.PlanError, "same iterations"):
+                values_of(text, tmp_path)
+        models = '[[models]]\nid = "one"\n[[models]]\nid = "other"'
+        with each.refused(cq.PlanError, "same iterations"):
+            plan = studies.plan(models, studies.estimand("one::a + one::b - other::a"))
+            cq.assess({"one": tmp_path, "other": {"a": of["b"]}}, plan)
+        p = inputs.uniform(1, (5, 20, 3000))
+        observed = values_of(
+            "sum((p - mean(p))^2) + max(p[2:3])", {"p": p}, '[parameters]\nexclude = "p"'
+        )
+        each.equal(
+            "In blocks",
+            observed.round(9),
+            (3000 * p.var(axis=2) + p[..., 1:3].max(axis=2)).round(9),
+        )

@@ -3,7 +3,12 @@
 `verify` ties a folder of outputs to its manifest, its inputs and a fresh calculation.
 """
 
+import csv
+import hashlib
 import json
+import re
+import shutil
+from functools import partial
 
 import chainqual as cq
 from chainqual.documents.results import results_csv, results_json
@@ -11,6 +16,7 @@ from chainqual.writers.manifest import write_with_manifest
 
 from .. import studies
 from ..evidence import Family, Source
+from ..sampler_files import lines, placed, stan_text, write
 from ..studies import command, healthy, write_table
 
 family = Family("VER", position=710)
@@ -39,8 +45,8 @@ def filed(folder, falsify=lambda results: None):
 
 def outcome(result):
     """The exit status, and the subject of each line that reports a difference."""
-    lines = [line for line in result.stdout.splitlines() if line.startswith("differs")]
-    return result.exit_code, sorted({line.split()[1].removesuffix(":") for line in lines})
+    differing = [line for line in result.stdout.splitlines() if line.startswith("differs")]
+    return result.exit_code, sorted({line.split()[1].removesuffix(":") for line in differing})
 
 
 @family.oq(1, "DOC-06")
@@ -95,3 +101,256 @@ def test_numbers_are_recomputed(record, tmp_path):
     }
     for name, (falsify, expected) in changes.items():
         record.equal(name, outcome(command(*filed(tmp_path, falsify))), expected, source=SPEC)
+
+
+def sign(folder, change=lambda manifest: None):
+    """Make the manifest match the files again, as anyone who can alter them could."""
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    for file in manifest["outputs"]:
+        file["sha256"] = hashlib.sha256((folder / file["name"]).read_bytes()).hexdigest()
+    change(manifest)
+    content = json.dumps(manifest | {"manifest_sha256": "0" * 64}).encode()
+    signed = content.replace(b"0" * 64, hashlib.sha256(content).hexdigest().encode())
+    (folder / "manifest.json").write_bytes(signed)
+
+
+def file_results(folder, *arguments, **options):
+    """As `report` does, without the documents."""
+    result = cq.assess(*arguments, **options)
+    files = {"results.json": results_json(result), "results.csv": results_csv(result)}
+    options = result.options | {"blinded": result.blinded}
+    write_with_manifest(
+        folder, files, command="report", options=options, inputs=result.inputs, overwrite=True
+    )
+    return json.loads(files["results.json"])
+
+
+def differences(run):
+    """The exit status, and how many values are said to differ."""
+    more = re.findall(r"and ([\d,]+) more value", run.stdout)
+    shown = sum(line.startswith("differs") for line in run.stdout.splitlines()) - len(more)
+    return [run.exit_code, shown + sum(int(number.replace(",", "")) for number in more)]
+
+
+def tolerance(key, row, value):
+    """As docs/commands.md states it, for a fit of 80 draws."""
+    absolute = 1e-8 * bool(re.fullmatch(r"geweke|z|pareto_k|p_value|lag_\d+", key))
+    if key in ("mean", "median", "q2.5", "q97.5", "lower", "upper"):
+        absolute = 1e-8 * float(row["sd"])
+    statistic = row["criterion"] if key == "observed" else key
+    if statistic in ("rhat", "rhat_folded") and row["kind"] == "estimand":
+        absolute = 0.25 / 80
+    return max(1e-8 * abs(value), absolute)
+
+
+def altered(value, alter, key="", row=None):
+    """With every value but the sentences and the files' names passed through `alter`."""
+    if key in (
+        "problems",
+        "advice",
+        "notes",
+        "caveat",
+        "reason",
+        "input",
+        "file",
+        "label",
+        "format",
+    ):
+        return value
+    if isinstance(value, dict):
+        return {name: altered(item, alter, name, value) for name, item in value.items()}
+    if isinstance(value, list):
+        return [altered(item, alter, key, row) for item in value]
+    return alter(key, row, value)
+
+
+@family.oq(3, "DOC-06")
+def test_every_value_is_compared(record, tmp_path):
+    """Every number, name and status of both files is compared, each with its own tolerance.
+
+    Objective: none is said to differ at 0.8 of its tolerance, and every one at 1.25 times it.
+    Input: the results of a fit with a rule, a comparison, a deviation and further tables, altered
+    all at once under a manifest that matches.
+    """
+    x = healthy(chains=2, draws=40)
+    draws = write_table(tmp_path / "draws.csv", {"a": 30 * (x - x.mean()), "b": x[::-1] ** 2})
+    tables = [studies.HEAD, "[reporting]\nsupplementary = ['geweke', 'autocorrelation']"]
+    tables += ["[sampling]\nchains = 3", studies.estimand("a > b", id="above")]
+    tables += [studies.estimand("a / 7", 'success = { when = "> 1", probability = 0.9 }')]
+    plan, out = write(tmp_path / "plan.toml", "\n".join(tables)), tmp_path / "out"
+    stored = file_results(out, draws, plan)
+    rows = list(csv.DictReader((out / "results.csv").read_text().splitlines()))
+    numeric = [{k: float(v) if re.match(r"-?\d", v) else v for k, v in row.items()} for row in rows]
+
+    def moved(share, key, row, value):
+        return value + share * tolerance(key, row, value) if isinstance(value, float) else value
+
+    def other(key, row, value):
+        match value:
+            case bool():
+                return not value
+            case int():
+                return value + 1
+            case None | "":
+                return 1
+        return value if isinstance(value, float) else f"{value}x"
+
+    with record.each("Exit status, and values that differ", source=SPEC) as each:
+        for name, alter, counts in (
+            ("Within", partial(moved, 0.8), 0),
+            ("Above", partial(moved, 1.25), 1),
+            ("Below", partial(moved, -1.25), 1),
+            ("Counts, names and statuses", other, 1),
+        ):
+            changed = []
+
+            def counted(key, row, value, alter=alter, changed=changed):
+                changed.append((new := alter(key, row, value)) != value)
+                return new
+
+            write(out / "results.json", json.dumps(altered(stored, counted)))
+            write(
+                out / "results.csv",
+                lines([rows[0], *(r.values() for r in altered(numeric, counted))]),
+            )
+            sign(out)
+            run = command("verify", out, draws, "--plan", plan)
+            each.equal(name, differences(run), [counts, counts * sum(changed)])
+            each.equal(f"{name}: over 50 were altered", sum(changed) > 50, True)
+
+
+@family.oq(4, "DOC-06")
+def test_inputs_and_options(record, tmp_path):
+    """The inputs are known by their content, and are read with the options that were used.
+
+    Objective: renamed or reordered files verify; one that is changed, missing or extra does not,
+    even where no number changes; and what was not recomputed is never called verified outright.
+    Input: fits read with --warmup, --same-data, --object, --model and --blinded; and a study.
+    """
+    out, x = tmp_path / "out", placed(draws=14)
+    chains = [
+        write(tmp_path / f"c{n}.csv", stan_text(x[n].tolist(), data=f"{n}.json", id=n))
+        for n in (0, 1)
+    ]
+    (tmp_path / "fits").mkdir()
+    table = write_table(tmp_path / "fits" / "a.csv", {"b": x[..., 0]})
+    write_table(tmp_path / "fits" / "b.csv", {"b": x[..., 1]})
+    plan = write(
+        tmp_path / "plan.toml", f"{studies.HEAD}[[models]]\nid = 'a'\n[[models]]\nid = 'b'"
+    )
+    run = write(tmp_path / "run.toml", "format = 1\nfits.a.code = 'a.jags'")
+    code, workspace = (
+        write(tmp_path / "a.jags", "model"),
+        studies.DATA / "r_fits" / "two_fits.RData",
+    )
+    records = ["--plan", plan, "--run", run]
+
+    def verdict(*arguments):
+        done = command("verify", out, *arguments)
+        return [*outcome(done), done.stdout.endswith("Verified.\n")]
+
+    whole, partly = [0, [], True], [0, [], False]
+    with record.each(
+        "Exit status, files that differ, and whether wholly verified", source=SPEC
+    ) as each:
+        for draws, options, given in (
+            (table, {"warmup": 2}, []),
+            (table, {"blinded": True}, []),
+            (workspace, {"object": "results$primary"}, []),
+            (table, {"plan": plan, "run": run, "model": "a"}, records),
+            (table.parent, {"plan": plan, "run": run, "warmup": 1, "same_data": True}, records),
+        ):
+            file_results(out, draws, **options)
+            each.equal(", ".join(options), verdict(draws, *given), whole)
+        each.equal("Without the run record", verdict(table.parent, *records[:2]), partly)
+        for path in (run, plan, code, table):
+            content = path.read_bytes()
+            path.write_bytes(content + b"\n")
+            named = [path.name, *["results.json"] * (path == code)]  # which holds the code's hash
+            each.equal(path.name, verdict(table.parent, *records), [1, named, False])
+            path.write_bytes(content)
+
+        file_results(out, chains[::-1], same_data=True)
+        each.equal("In another order", verdict(*chains), whole)
+        chains[0] = chains[0].rename(tmp_path / "renamed.csv")
+        each.equal("Renamed", verdict(*chains), whole)
+        each.equal("No draws", verdict(), partly)
+        each.contains("One chain", verdict(chains[0])[1], "c1.csv", "results.json", "results.csv")
+        each.contains(
+            "An extra plan", verdict(*chains, "--plan", write(plan, studies.HEAD))[1], "plan.toml"
+        )
+        copy = write(tmp_path / "copy.csv", chains[0].read_text())
+        each.contains("An extra chain", verdict(*chains, copy)[1], "copy.csv")
+        each.contains(
+            "Unreadable",
+            verdict(chains[0], write(tmp_path / "0" / "c1.csv", ""))[1],
+            "c1.csv",
+            "the",
+        )
+        sign(out, lambda manifest: manifest.update(build_hash="1" * 64))
+        each.equal("Another build", verdict(*chains), partly)
+        file_results(out, chains, same_data=True)
+        write(out / "notes.txt", "")
+        each.equal("An unlisted file", verdict(*chains), partly)
+        for name, content in (
+            ("results.json", "["),
+            ("results.csv", "mean\nx\n"),
+            ("results.csv", ""),
+        ):
+            original = (out / name).read_text()
+            sign(write(out / name, content).parent)
+            each.equal(f"A damaged {name}", verdict(*chains), [1, [name], False])
+            write(out / name, original)
+        (out / "results.csv").unlink()
+        each.equal("A missing output", verdict(), [1, ["results.csv"], False])
+
+        out, inputs = tmp_path / "both", [("plan", cq.read_plan(plan).file)]
+        each.equal("No manifest", command("verify", tmp_path).exit_code, 2)
+        write_with_manifest(
+            out, {"sap.pdf": b"1"}, command="plan", options={}, inputs=inputs, overwrite=False
+        )
+        each.equal("A SAP appendix", verdict("--plan", plan), whole)
+        each.equal("With draws", command("verify", out, table).exit_code, 2)
+        file_results(out, table, write(plan, f"{studies.HEAD}# Amended"))
+        write(out / "sap.pdf", "2")
+        each.equal("Both", verdict(table, "--plan", plan), [1, ["plan.toml", "sap.pdf"], False])
+
+
+@family.pq(5, "DOC-06")
+def test_the_first_release(record, tmp_path):
+    """A folder that release 0.1.0 wrote still verifies, and only if it is right.
+
+    Objective: what that release stored is compared, and results of a later format are refused.
+    Input: its results for a plan that uses every key of format 1; then with one value altered.
+    """
+    folder = shutil.copytree(studies.DATA / "release-0.1.0", tmp_path / "filed")
+    out, stored = folder / "output", (folder / "output" / "results.json").read_bytes()
+    arguments = [
+        out,
+        folder / "draws.csv",
+        "--plan",
+        folder / "plan.toml",
+        "--run",
+        folder / "run.toml",
+    ]
+
+    def row(results, key, **where):
+        return next(row for row in results[key] if where.items() <= row.items())
+
+    changes = [
+        (lambda r: None, [0, 0]),
+        (lambda r: row(r, "findings", criterion="duplicate_chains").update(status="x"), [1, 1]),
+        (lambda r: row(r, "findings", criterion="stuck_chain").update(observed=9), [1, 1]),
+        (lambda r: row(r, "settings", setting="warmup").update(actual=9), [1, 1]),
+        (lambda r: row(r, "posteriors").update(lower=9), [1, 1]),
+        (
+            lambda r: r["findings"].pop(),
+            [1, 1],
+        ),
+        (lambda r: r.update(format=2), [2, 0]),
+    ]
+    with record.each("Exit status, and values that differ", source=SPEC) as each:
+        for number, (change, expected) in enumerate(changes, 1):
+            change(results := json.loads(stored))
+            sign(write(out / "results.json", json.dumps(results)).parent)
+            each.equal(f"Change {number}", differences(command("verify", *arguments)), expected)

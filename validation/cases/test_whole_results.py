@@ -208,7 +208,7 @@ STUDY = {
     "sampling": {"software": "JAGS", "algorithm": "Gibbs", "chains": 2, "warmup": 500}
     | {"settings": {"glm": "on", "adapt": 100}},
     "criteria": {"rhat_max": 1.2, "ess_bulk_min": 21, "ess_tail_min": 22, "mcse_ratio_max": 0.3},
-    "parameters": {"exclude": ["y"], "criteria": {"ess_tail_min": 23}},
+    "parameters": {"exclude": ["y"], "criteria": {"ess_tail_min": 23, "rhat_max": 1.21}},
     "estimands": [EFFECT, SCALE, GAP, LARGER],
     "models": [
         {"id": "main", "label": "Main", "role": "primary", "prior": "Vague"}
@@ -216,9 +216,10 @@ STUDY = {
         | {"parameters": {"criteria": {"rhat_max": 1.25}}}
         | {"sampling": {"warmup": 600, "settings": {"adapt": 200}}},
         {"id": "w_{w}", "of": "heir", "prior": "Weight {w}", "for_each": {"w": [0.5, 2, 3]}}
-        | {"criteria": {"mcse_ratio_max": 0.04}},
+        | {"criteria": {"mcse_ratio_max": 0.04, "rhat_max": 1.31}},
         {"id": "heir", "of": "main", "role": "sensitivity", "sampling": {"chains": 3}}
-        | {"criteria": {"rhat_max": 1.3}, "parameters": {"exclude": ["y", "u"]}},
+        | {"criteria": {"rhat_max": 1.3, "ess_tail_min": 25}}
+        | {"parameters": {"exclude": ["y", "u"], "criteria": {"rhat_max": 1.26}}},
         {"id": "other", "sampling": {"software": "SAS"}},
         {"id": "late", "analyses": ["late"], "of": "main"},
     ],
@@ -259,7 +260,11 @@ def test_a_study(record, tmp_path):
     planned |= {"glm": "on", "adapt": 200}
     declared = {"software": "JAGS", "version": "4.3", "glm": "on"}
     usual = {"label": None, "role": None, "prior": None, "provenance": [], "chains": 3, "rows": 4}
-    usual |= {"criteria": of_main | {"rhat_max": 1.3}, "own": own, "excluded": ["y", "u"]}
+    usual |= {
+        "criteria": of_main | {"rhat_max": 1.3, "ess_tail_min": 25},
+        "own": own | {"rhat_max": 1.26},
+        "excluded": ["y", "u"],
+    }
     usual |= {
         "planned": planned | {"chains": 3},
         "declared": declared,
@@ -267,17 +272,24 @@ def test_a_study(record, tmp_path):
     }
     usual |= {"blocks": [EFFECT], "attempts": ["All"], "sampler": "not applicable"}
     weighted = usual | {"blocks": [EFFECT, SCALE]}
-    weighted["criteria"] = usual["criteria"] | {"mcse_ratio_max": 0.04}
+    weighted["criteria"] = usual["criteria"] | {"mcse_ratio_max": 0.04, "rhat_max": 1.31}
     models = {
         "main": usual
         | {"label": "Main", "role": "primary", "prior": "Vague", "provenance": hashed}
-        | {"chains": 2, "rows": 0, "criteria": of_main, "excluded": ["y"], "planned": planned}
+        | {
+            "chains": 2,
+            "rows": 0,
+            "criteria": of_main,
+            "excluded": ["y"],
+            "planned": planned,
+            "own": own,
+        }
         | {"declared": declared | {"warmup": 650}, "reasons": {"warmup": "Own", "glm": "Module"}},
         "w_0.5": weighted | {"prior": "Weight 0.5"},
         "w_2": weighted | {"prior": "Weight 2"},
         "heir": usual | {"role": "sensitivity"},
         "other": usual
-        | {"chains": 2, "rows": 9, "criteria": STUDY["criteria"], "own": {"ess_tail_min": 23}}
+        | {"chains": 2, "rows": 9, "criteria": STUDY["criteria"], "own": own | {"rhat_max": 1.21}}
         | {
             "excluded": ["y"],
             "blocks": [SCALE],
