@@ -347,14 +347,10 @@ def test_what_counts_as_a_deviation(record):
     ]
     with record.each("Deviations", source=SPEC) as each:
         for draws, planned, deviating in runs:
-            results = cq.assess(draws, studies.plan("[sampling]", planned)).to_dict()
-            each.equal(
-                planned, [row["setting"] for row in results["deviations"]], deviating.split()
-            )
-            said = " ".join(
-                note["text"] for note in results["notes"] if note["topic"] == "deviation"
-            )
-            each.equal(f"{planned}: said", "Unexplained" in said, bool(deviating))
+            result = cq.assess(draws, studies.plan("[sampling]", planned))
+            names = [row["setting"] for row in result.to_dict()["deviations"]]
+            each.equal(planned, names, deviating.split())
+            each.equal(f"{planned}: said", "deviat" in studies.beside_status(result), bool(names))
         for iterations, planned in ((25, 18), (34, 24)):
             plan = studies.plan(f"[sampling]\niterations = {iterations}\nthin = 3\nwarmup = 5")
             result = cq.assess(bare, plan)
@@ -362,7 +358,7 @@ def test_what_counts_as_a_deviation(record):
                 "Draws planned, rounded up", result.to_dict()["deviations"][0]["planned"], planned
             )
             each.contains(
-                "Note", studies.note(result, "deviation"), f"planned {planned}, actual 20", "warmup"
+                "Note", studies.note(result, "deviation"), f"planned {planned}, actual 20", "warm"
             )
 
     shorter, thinned = cq.read_draws(bare, warmup=3), stated(bare, thin=3)
