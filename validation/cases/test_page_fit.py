@@ -1,70 +1,54 @@
 """From the files to the page: one fit.
 
-The command is run on files, and its PDF is read back. Each cell must be printed in its row and
-column, and be the value of results.json, rounded. Each figure is measured against its own axes.
-The input is four CmdStan chains that differ in mean and spread, with spikes, a stuck stretch,
-divergences, a low E-BFMI, two deviations from the plan, and quantities of every status.
+The command is run on files, and what it writes is read back. Every cell, every number in a
+sentence and every figure must be accounted for by results.json, the plan or the draws, and a
+sentence that depends on the result must be there if it is true and only then. The main input is
+four CmdStan chains that differ in mean and spread, with spikes, a stuck stretch, divergences, a low
+E-BFMI, two deviations from the plan, and quantities of every status.
 """
 
+import hashlib
 from functools import cache
 
-import numpy as np
-from scipy import stats
-
 from ..evidence import Family, Source
-from ..page import copies, plots, runs, tables
-from ..page.cells import failed, hold, hold_named, holds
+from ..page import runs
+from ..page.audit import Audit
+from ..page.checking import hold_figures, hold_files, hold_report, hold_text
+from ..page.expected.appendix import audit_appendix
+from ..page.expected.worked_calculation import hold_worked
 from ..page.reading import Written
+from ..page.results import Fit
+from ..page.variety import fits
+from .test_own_evidence import PDFS, describe_system, evidence
 
 family = Family("PGF", position=650)
 TRUTH = Source.KNOWN_TRUTH
-LIMITS = (1.02, 310, 270, 0.06, 2, 0.25)
+TITLE = "Appendix 16.1.9: Convergence appendix"
 
 
 @cache
 def report(option):
-    return Written("report", runs.fit, option)
+    written = Written("report", runs.fit(option), in_full=True)
+    return written, audit_appendix(written)
 
 
-def overviews(written):
-    return [
-        t for t in written.tables if t.headings[-1] == "Criteria" and t.headings[0] == "Estimand"
-    ]
-
-
-@family.pq(1, "DOC-01", "DOC-09", "PLN-04")
+@family.pq(1, "DOC-01", "DOC-09", "DOC-12", "PLN-04")
 def test_tables(record):
-    """Page one and the tables of results.
+    """The tables and the text.
 
-    Objective: every number, status, tick and limit is that of results.json, in bold if it fails.
+    Objective: every number, status, tick and limit is that of results.json, in bold if it fails,
+    and in its place in the PDF. results.csv has the same values.
     Input: the fit described above, with four estimands and four supplementary tables.
     """
-    written = report("--rtf")
-    fit = written.results
-    statuses = [each["status"] for each in fit["quantities"]]
+    written, audit = report("--rtf")
+    statuses = [each["status"] for each in written.results["quantities"]]
     expected = ["met", "not met", "not assessable", "met", "met", "not met", "met", "met"]
     expected += ["not applicable"] * 4 + ["not assessable"] * 2
     record.equal("Statuses", statuses, expected, source=TRUTH)
-    deviations = [each["setting"] for each in fit["deviations"]]
+    deviations = [each["setting"] for each in written.results["deviations"]]
     record.equal("Deviations: 2.3 is not 2.39", deviations, ["version", "warmup"], source=TRUTH)
-    tables.hold_verdict(record, written)
-    record.equal("Page of the first table", overviews(written)[0].page, 1, source=TRUTH)
-    tables.hold_overview(record, overviews(written), fit)
-    rows = {each["rule"]: tables.decision_row(fit, each) for each in fit["decisions"]}
-    hold_named(record, written.headed("Decision rule", "Resolved"), rows)
-    tables.hold_criteria(record, written, *LIMITS)
-    tables.hold_estimands(record, written, fit)
-    tables.hold_tally(record, written, fit)
-    tables.hold_parameters(record, written, fit)
-    tables.hold_run(record, written, fit)
-    tables.hold_supplements(record, written, fit)
-    texts = written.printed("//h3[starts-with(., 'Decision rule')]/following-sibling::p[1]")
-    for text, each in zip(texts, fit["decisions"], strict=True):
-        values = [each["probability"], *each["interval"], each["mcse"], each["contrary_draws"]]
-        found = holds(text, [*values, *each["by_chain"]])
-        record.equal(f"The text on {each['rule']} has its numbers", found, True, source=tables.SAME)
-        outcome = "rule holds" if each["success"] else "rule does not hold"
-        record.contains("Its outcome", text, outcome, source=tables.SAME)
+    hold_text(record, "The appendix", audit)
+    hold_files(record, written, TITLE, ["pdf"])
 
 
 @family.pq(2, "DOC-09")
@@ -74,20 +58,11 @@ def test_worked_calculation(record):
     Objective: each half-chain's mean and variance, W, B, V and R-hat are printed in their places.
     Input: the same report.
     """
-    written, draws = report("--rtf"), runs.estimands()["sound"]
-    forms = {"Draws": draws, "Normal scores": draws, "Folded": np.abs(draws - np.median(draws))}
-    halves, steps = [{} for _ in range(8)], [{} for _ in range(4)]
-    for column, (name, x) in enumerate(forms.items(), 1):
-        scores = stats.norm.ppf((stats.rankdata(x) - 3 / 8) / (x.size + 1 / 4))
-        split = (x if name == "Draws" else scores).reshape(8, 200)
-        for row, half in zip(halves, split, strict=True):
-            row |= {2 * column - 1: half.mean(), 2 * column: half.var(ddof=1)}
-        w, b = split.var(axis=1, ddof=1).mean(), 200 * split.mean(axis=1).var(ddof=1)
-        v = (199 * w + b) / 200
-        for row, value in zip(steps, (w, b, v, np.sqrt(v / w)), strict=True):
-            row[name if name != "Normal scores" else "(bulk)"] = value
-    hold(record, written.table("halves"), halves, Source.CLOSED_FORM)
-    hold(record, written.table("steps"), steps, Source.CLOSED_FORM)
+    written, _ = report("--rtf")
+    audit = Audit(written.body)
+    hold_worked(audit.whole.section("methods"), Fit(written.results, written.given))
+    record.at_least("Values", audit.values, 60, source=TRUTH)
+    record.equal("Faults", audit.faults, [], source=Source.CLOSED_FORM)
 
 
 @family.pq(3, "DOC-10")
@@ -98,65 +73,89 @@ def test_figures(record):
     autocorrelation and energy; the running R-hat, ESS and probability; and each limit.
     Input: the same report.
     """
-    written, sampler = report("--rtf"), runs.sampler()
-    fit, estimands = written.results, runs.estimands()
-    rules = [(0.5, estimands["sound"] > 0.5, 270), (-0.4, estimands["unsound"] < -0.4, 60)]
-    for number, (name, draws) in enumerate(estimands.items(), 1):
-        figure, (margin, event, tail) = (
-            written.figure(f"estimand-{number}-draws"),
-            rules[number - 1],
-        )
-        plots.hold_trace(record, name, figure, draws, sampler["divergent__"])
-        plots.hold_ranks(record, name, figure, draws)
-        plots.hold_densities(record, name, figure, draws, [margin])
-        plots.hold_autocorrelations(record, name, figure, draws)
-        plots.hold_running(record, name, figure, draws, [1.02, 310, tail])
-        figure = written.figure(f"estimand-{number}-rule-1")
-        plots.hold_probability(record, name, figure, event, fit["decisions"][number - 1])
-    stuck = [{"chain": 2, "first": 151, "last": 230}]
-    for number, (name, stretches) in enumerate((("stuck", stuck), ("b", ())), 1):
-        (caption,) = written.printed(f"//figure[@id='parameter-{number}']/figcaption/strong[1]")
-        record.contains("Caption", caption, f" {name}", source=TRUTH)
-        figure, draws = written.figure(f"parameter-{number}"), runs.parameters()[name]
-        plots.hold_trace(record, name, figure, draws, stretches=stretches)
-        plots.hold_ranks(record, name, figure, draws)
-    plots.hold_energy(record, written.figure("energy"), sampler["energy__"])
+    written, audit = report("--rtf")
+    (stuck,) = (each for each in written.results["findings"] if each["criterion"] == "stuck_chain")
+    stretch = {"chain": 2, "first": 151, "last": 230}
+    record.equal("The stretch to be shaded", stuck["stretches"], [stretch], source=TRUTH)
+    hold_figures(record, "The appendix", written, audit)
 
 
 @family.pq(4, "DOC-08", "DOC-11")
 def test_word_and_rtf(record):
     """The Word and RTF files show what the PDF shows.
 
-    Objective: each table is the same cell for cell, each paragraph is there, and each image has
-    ink wherever the PDF's figure has a line.
+    Objective: each paragraph and cell is the same, in the same order and with the same emphasis,
+    and each image has ink where the PDF's figure has. So is each table's and figure's own file.
     Input: the same report.
     """
-    copies.hold_word(record, report("--rtf"))
-    copies.hold_rtf(record, report("--rtf"))
+    hold_files(record, report("--rtf")[0], TITLE, ["docx", "rtf"])
 
 
-@family.pq(5, "DOC-09", "DOC-10", "DOC-11", "BLD-01")
+@family.pq(5, "DOC-09", "DOC-10", "DOC-11", "DOC-12", "BLD-01")
 def test_blinded(record):
     """The blinded report.
 
     Objective: its statuses and counts are those of results.json, the cells of single quantities
     are empty, and its trace is of ranks.
-    Input: the same files, with --blinded.
+    Input: the same files, with --blinded; a run that meets the criteria; and 23 failing parameters.
     """
-    written = report("--blinded")
-    fit = written.results
-    tables.hold_verdict(record, written)
-    tables.hold_overview(record, overviews(written), fit)
-    tables.hold_criteria(record, written, *LIMITS)
-    estimands, parameters = (tables.of_kind(fit, kind) for kind in ("estimand", "parameter"))
-    tables.hold_statuses(record, written.table("estimand-statuses"), fit, estimands)
-    tables.hold_statuses(record, written.table("listing"), fit, list(filter(failed, parameters)))
+    written, audit = report("--blinded")
     withheld = ["likely", *(f"fixed[{k}]" for k in range(1, 5))]
-    record.equal("Withheld", fit["withheld"], withheld, source=TRUTH)
-    tables.hold_tally(record, written, fit, withheld=4)
-    tables.hold_run(record, written, fit)
-    draws = runs.estimands()["unsound"]
-    ranks = stats.rankdata(draws).reshape(draws.shape) / (draws.size + 1)
-    plots.hold_trace(record, "unsound", written.figure("ranks"), ranks)
-    plots.hold_ranks(record, "unsound", written.figure("ranks"), draws)
-    copies.hold_word(record, written)
+    record.equal("Withheld", written.results["withheld"], withheld, source=TRUTH)
+    hold_text(record, "The appendix", audit)
+    hold_figures(record, "The appendix", written, audit)
+    hold_files(record, written, f"{TITLE} (blinded)")
+    hold_report(record, "A sound run", fits.sound("--blinded"), figures=True)
+    hold_report(record, "Many failures", fits.unplanned("--blinded", shift=1))
+
+
+@family.pq(6, "DOC-01", "DOC-09", "DOC-10", "DOC-12", "VAL-01")
+def test_sound_run(record, tmp_path, monkeypatch):
+    """A final report on a run that meets its criteria.
+
+    Objective: what the plan and the run record say is printed as they say it, and so is the
+    validation that is cited.
+    Input: an interim analysis with HPD intervals, every supplementary table, rules of every kind,
+    amendments and earlier attempts. Its draws are far from 0, tiny, heavy-tailed or discrete.
+    """
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    given = fits.sound("--validation", evidence(tmp_path, describe_system()))
+    report_hash = hashlib.sha256(PDFS["validation-report.pdf"]).hexdigest()
+    cited = ["validation-report.pdf", "2023-11-14 22:13:20 UTC", "qualified", report_hash]
+    results = hold_report(record, "The appendix", given, figures=True, validation=cited)
+    record.equal("Status", results["status"], "met", source=TRUTH)
+    found = [[each["resolved"], each["at_threshold"]] for each in results["decisions"][:5]]
+    expected = [[True, False]] * 3 + [[False, True], [True, False]]
+    record.equal("Each rule is resolved, or at its threshold", found, expected, source=TRUTH)
+
+
+@family.pq(7, "DOC-02", "DOC-09", "DOC-10", "DOC-12")
+def test_other_runs(record):
+    """Each sentence that depends on the run.
+
+    Objective: it is there, with its numbers and names, exactly when it is true.
+    Input: chains that differ in each way; values a hair from their limits; no plan; one chain; 62
+    chains; false draws; a long run; and other inputs, options and run records.
+    """
+    hold_report(record, "Each way to differ", fits.patterns(), figures=True)
+    hold_report(record, "A hair from each limit", fits.by_a_hair(), figures=True)
+    hold_report(record, "No plan, in memory", fits.unplanned(), command="in memory")
+    hold_report(record, "One chain", fits.one_chain(), figures=True)
+    for name, given in fits.final_reports().items():
+        hold_report(record, f"Final, with {name} run record", given)
+    hold_report(record, "False draws", fits.false_draws(), figures=True)
+    hold_report(record, "A long run", fits.long_run(), figures=True)
+    hold_report(record, "62 chains", fits.many_chains(), figures=True)
+    hold_report(record, "Chains with names", fits.renumbered())
+    hold_report(record, "Variables stored apart", fits.stored_apart())
+
+
+@family.pq(8, "DOC-09", "DOC-12")
+def test_crowded_first_page(record):
+    """Nothing is lost if page one is too short.
+
+    Objective: it keeps the status and each problem's headline, and a later section has the rest.
+    Input: the main fit, with room on page one for nothing else, and then for some of each list.
+    """
+    for room in (0, 2600, 3600):
+        hold_report(record, f"Room for {room:,} characters", runs.fit(), room=room)

@@ -1,16 +1,18 @@
 """From the files to the page: a study.
 
-The appendix of several models is read back as that of one fit is. The study has a primary model,
-a grid of three weights along which the decision tips and of which the last does not converge, a
-model with three imputations, and a model without a fit.
+The appendix of several models is read back as that of one fit is. The main study has a primary
+model, a grid of three weights along which the decision tips and of which the last does not
+converge, a model with three imputations, and a model without a fit.
 """
 
 from functools import cache
 
 from ..evidence import Family, Source
-from ..page import copies, plots, runs, tables
-from ..page.cells import hold, hold_named, mark
+from ..page import runs
+from ..page.checking import hold_figures, hold_files, hold_report, hold_text
+from ..page.expected.appendix import audit_appendix
 from ..page.reading import Written
+from ..page.variety import models
 
 family = Family("PGS", position=652)
 TRUTH = Source.KNOWN_TRUTH
@@ -18,84 +20,59 @@ TRUTH = Source.KNOWN_TRUTH
 
 @cache
 def report():
-    return Written("report", runs.study)
+    written = Written("report", runs.study("--rtf"), in_full=True)
+    return written, audit_appendix(written)
 
 
-@family.pq(1, "DOC-09", "DOC-11", "STU-01")
+@family.pq(1, "DOC-08", "DOC-09", "DOC-11", "DOC-12", "STU-01")
 def test_tables(record):
     """Each model's results stand under its own name.
 
-    Objective: every number, status and tick is that of the same model in results.json, in the PDF
-    and in Word.
+    Objective: every number, status and tick is that of the same model in results.json, in the PDF,
+    in Word and in RTF.
     Input: the study described above.
     """
-    written = report()
-    *fits, lost = written.results["fits"]
-    statuses = [fit["status"] for fit in (*fits, lost)]
-    record.equal(
-        "Statuses", statuses, [*["met"] * 3, "not met", "met", "not assessable"], source=TRUTH
-    )
-    tables.hold_verdict(record, written)
-    rows = {
-        fit["label"]: tables.summary_row(fit, fit["quantities"])
-        | {"Role": fit["role"], "Criteria": mark(fit["status"])}
-        for fit in fits
-    }
-    rows["Lost"] = {"R-hat": "No fit", "Criteria": mark(lost["status"])}
-    hold_named(record, written.headed("Model", "Criteria"), rows)
-    main, low, middle, high, imputed = fits
-    row = tables.summary_row(main, main["quantities"][:1]) | {
-        "Median": tables.estimate(main, "effect")
-    }
-    hold(record, written.headed("Estimand", "Criteria")[0], [row])
-    row = tables.decision_row(main, *main["decisions"])
-    hold(record, written.headed("Decision rule", "Resolved")[0], [row])
-    rows = {
-        fit["label"]: tables.decision_row(fit, *fit["decisions"])
-        | {"Median": tables.estimate(fit, "effect")}
-        for fit in fits
-    }
-    hold_named(record, [written.table("compared-1-1")], rows)
-    for fit in (main, high):
-        for check in ("estimands", "tally", "parameters", "run", "supplements"):
-            getattr(tables, f"hold_{check}")(record, written, fit, f"{fit['model']}-")
-    for fit in (low, middle, imputed):
-        tables.hold_overview(record, [written.table(f"{fit['model']}-overview")], fit)
-    rows = [
-        {0: label} | dict(zip(("Lowest", "Median", "Highest"), sorted(values), strict=True))
-        for name, label in tables.HEADLINE.items()
-        for values in [[each["quantities"][0][name] for each in imputed["imputations"]]]
-    ]
-    hold(record, written.table("mi-spread"), rows)
-    copies.hold_word(record, written)
+    written, audit = report()
+    statuses = [fit["status"] for fit in written.results["fits"]]
+    expected = [*["met"] * 3, "not met", "met", "not assessable"]
+    record.equal("Statuses", statuses, expected, source=TRUTH)
+    hold_text(record, "The appendix", audit)
+    hold_files(record, written, "Convergence appendix", ["pdf", "docx", "rtf"])
 
 
 @family.pq(2, "DOC-10")
 def test_figures(record):
-    """The forest plot, the tipping point and each model's trace.
+    """The forest plot, the tipping point and each model's figures.
 
-    Objective: each mark is where that model's draws put it, and is open if its fit fails.
+    Objective: each mark is where that model's result puts it, and is open if its fit fails.
     Input: the same study.
     """
-    written, draws = report(), runs.study_fits()
-    names = ("Main", "Weight 0.1", "Weight 0.3", "Weight 0.8")
-    rows = [(n, x, n == "Main", n == names[-1]) for n, x in zip(names, draws.values(), strict=True)]
-    rows.append(("Imputed", runs.imputations(), False, False))
-    plots.hold_forest(record, written.figure("compared-1-forest-1"), rows, 0.25)
-    grid, (tipping,) = [0.1, 0.3, 0.8], written.results["tipping"]
-    shares = [(draws[f"w_{w}"] > 0.25).mean() for w in grid]
-    decisions = [fit["decisions"][0] for fit in written.results["fits"][1:4]]
-    plots.hold_tipping(
-        record, written.figure("compared-1-tipping-1"), grid, shares, decisions, [0.8]
-    )
+    written, audit = report()
+    (tipping,) = written.results["tipping"]
     found = [tipping["between"], tipping["open_at"]]
     record.equal("It tips between, and is open at", found, [[[0.1, 0.3]], [0.8]], source=TRUTH)
-    (text,) = written.printed("//h3[starts-with(., 'Tipping')]/following-sibling::p[1]")
-    record.contains("In words", text, tipping["reason"], "holds at w = 0.3", source=TRUTH)
-    for id, name in {
-        "main": "estimand-1-",
-        "w_0.1": "",
-        "w_0.3": "",
-        "w_0.8": "estimand-1-",
-    }.items():
-        plots.hold_trace(record, id, written.figure(f"{id}-{name}draws"), draws[id])
+    hold_figures(record, "The appendix", written, audit)
+
+
+@family.pq(3, "DOC-01", "DOC-09", "DOC-10", "DOC-12", "STU-01", "BLD-01")
+def test_other_studies(record):
+    """Studies of other kinds, whole, blinded and by model.
+
+    Objective: each section, cell, sentence and figure is of the right model and imputation.
+    Input: a study with Stan beside JAGS, settings by model, an estimand across models, a grid out
+    of order, failing imputations and absent fits; a sound one, mostly without roles; and
+    one with few results.
+    """
+    results = hold_report(record, "The study", models.mixed(), figures=True)
+    statuses = {fit["model"]: fit["status"] for fit in results["fits"] if fit["status"] != "met"}
+    expected = {"tip_100003": "not run", "later": "not applicable"}
+    expected |= dict.fromkeys(("tip_100001", "control", "pooled"), "not met")
+    record.equal("Other than met", statuses, expected, source=TRUTH)
+    hold_report(record, "Blinded", models.mixed("--blinded"), figures=True)
+    hold_report(record, "With a short page one", models.mixed(), room=1500)
+    hold_report(record, "Its imputed model", models.mixed("--model", "pooled"))
+    hold_report(record, "A variant", models.mixed("--model", "tip_100000"))
+    hold_report(record, "A sound imputed model", runs.study("--model", "mi"))
+    hold_report(record, "Few results", models.sparse())
+    hold_report(record, "Sound models", models.sound(), figures=True)
+    hold_report(record, "These, blinded", models.sound("--blinded"))

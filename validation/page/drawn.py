@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pikepdf
 
+from .cells import value_of
+
 MM = 72 / 25.4
 _TICK = 0.9 * MM
 
@@ -102,7 +104,7 @@ class Panel:
             within = self.low[side] - 0.02 < start[side] < self.high[side] + 0.02
             if on_axis and within and abs(start[across] - end[across] - _TICK) < 0.02:
                 places.append(start[side])
-                values.append(value_of(self._label_of(end, side).text))
+                values.append(tick_value(self._label_of(end, side).text))
         line = np.polynomial.Polynomial.fit(places, values, 1).convert()
         if np.abs(line(np.array(places)) - values).max() > 0.05 * line.coef[1]:
             raise AssertionError(f"The ticks at {values} are not on a rising straight scale")
@@ -117,8 +119,8 @@ class Panel:
         return min(self.figure.labels, key=distance)
 
 
-def value_of(label):
-    return float(label.replace(",", "").replace("−", "-"))
+def tick_value(label):
+    return value_of(label.replace("k", "e3").replace("M", "e6"))
 
 
 def read_figure(content, pages, number):

@@ -1,10 +1,11 @@
-"""The inputs of the documents: rows, columns and chains all differ, and each status occurs."""
+"""The inputs of the documents that are written in full: rows, columns and chains all differ."""
 
 import numpy as np
 
-from .. import inputs, sampler_files, studies
+from .. import inputs, studies
+from .given import Given
 
-CHAINS, DRAWS, WARMUP = 4, 400, 30
+CHAINS, DRAWS = 4, 400
 SHAPE = (CHAINS, DRAWS)
 LIMITS = """
 [criteria]
@@ -51,6 +52,11 @@ expression = "log(a)"
 [[estimands]]
 id = "likely"
 expression = "c > -0.6"
+
+[style]
+sponsor = "Sponsor Ltd"
+appendix = "16.1.9"
+mark = "draft"
 """
 RUN = 'format = 1\n[deviations]\nwarmup = "It settled early."'
 
@@ -62,46 +68,39 @@ def parameters():
     b[0, 124], b[2, 301], b[3, 58] = 7.5, -8.25, 9.0
     stuck = inputs.ar1(3, SHAPE, 0.3) * 3 + 20
     stuck[1, 150:230] = stuck[1, 150]
-    fixed = {f"fixed.{k}": np.full(SHAPE, k + 0.25) for k in range(1, 5)}
-    broken = {f"broken.{k}": inputs.normal(5 + k, SHAPE) for k in (1, 2)}
+    fixed = {f"fixed[{k}]": np.full(SHAPE, k + 0.25) for k in range(1, 5)}
+    broken = {f"broken[{k}]": inputs.normal(5 + k, SHAPE) for k in (1, 2)}
     for values in broken.values():
         values[0, 7] = np.nan
-    spare = {f"spare.{k}": inputs.normal(10 + k, SHAPE) for k in range(1, 6)}
+    spare = {f"spare[{k}]": inputs.normal(10 + k, SHAPE) for k in range(1, 6)}
     a, c = inputs.ar1(1, SHAPE, 0.2), inputs.ar1(4, SHAPE, 0.45)
     return {"a": a, "b": b, "c": c, "stuck": stuck} | fixed | broken | spare
 
 
-def estimands():
-    x = parameters()
-    return {"sound": 3 + 2 * x["a"] + x["c"], "unsound": x["b"] - 1 + x["c"] / 2}
+ESTIMANDS = {
+    "sound": lambda x: 3 + 2 * x["a"] + x["c"],
+    "unsound": lambda x: x["b"] - 1 + x["c"] / 2,
+    "likely": lambda x: x["c"] > -0.6,
+}
 
 
-def sampler():
-    """Chain 3 has a low E-BFMI, and chain k has k − 1 divergent transitions."""
+def sampler(seed=20):
+    """Chain 3 has a low E-BFMI, and chain k has k − 1 divergent transitions, placed by the seed."""
     chain, draw = np.indices(SHAPE)
-    energy = [inputs.ar1(20 + k, (1, DRAWS), rho)[0] for k, rho in enumerate((0.1, 0.4, 0.95, 0.6))]
+    energy = [
+        inputs.ar1(seed + k, (1, DRAWS), rho)[0] for k, rho in enumerate((0.1, 0.4, 0.95, 0.6))
+    ]
     return {
         "accept_stat__": 0.7 + 0.05 * chain + inputs.uniform(30, SHAPE) / 10,
-        "stepsize__": 0.11 * (chain + 2),
-        "treedepth__": np.where(draw < 5 + 2 * chain, 10, 2 + chain),
-        "divergent__": ((draw % 90 == 40 + chain) & (draw // 90 < chain)).astype(int),
+        "stepsize__": 0.11 * (chain + 2) + seed / 1000,
+        "treedepth__": np.where(draw < 5 + 2 * chain + seed % 4, 10, 2 + chain),
+        "divergent__": ((draw % 90 == (20 + seed + chain) % 90) & (draw // 90 < chain)).astype(int),
         "energy__": 50 + 3 * np.array(energy),
     }
 
 
-def fit(folder):
-    """As CmdStan 2.39 writes it, with its warm-up."""
-    columns = sampler() | parameters()
-    for chain in range(CHAINS):
-        rows = list(zip(*(x[chain].tolist() for x in columns.values()), strict=True))
-        text = sampler_files.stan_text(rows[-WARMUP:] + rows, tuple(columns), WARMUP, id=chain + 1)
-        sampler_files.write(folder / "fit" / f"chain_{chain + 1}.csv", text)
-    run = sampler_files.write(folder / "run.toml", RUN)
-    return [folder / "fit", "--plan", plan(folder, FIT_PLAN), "--run", run]
-
-
-def plan(folder, text):
-    return sampler_files.write(folder / "plan.toml", text)
+def fit(*options):
+    return Given(FIT_PLAN, {"fit": sampler() | parameters()}, RUN, options, ESTIMANDS)
 
 
 STUDY_PLAN = f"""{studies.HEAD}{LIMITS}
@@ -143,28 +142,16 @@ success = {{ when = "> 0.25", probability = 0.9 }}
 """
 
 
-def study_fits():
-    """By model. The rule tips between the first two weights, and the third's chains disagree."""
+def study(*options):
+    """The rule tips between the first two weights, and the third's chains disagree."""
     means = {"main": 2.1, "w_0.1": 0.7, "w_0.3": 2.6, "w_0.8": 3.3}
     fits = {
-        id: mean + (1 + k / 7) * inputs.ar1(40 + k, SHAPE, k / 10)
+        id: {"b": mean + (1 + k / 7) * inputs.ar1(40 + k, SHAPE, k / 10)}
         for k, (id, mean) in enumerate(means.items())
     }
-    fits["w_0.8"][2] += 1.3
-    return fits
-
-
-def imputations():
-    return np.array([7 + 0.4 * inputs.ar1(50 + k, SHAPE, k / 5) for k in (1, 2, 0)])
-
-
-def study(folder):
-    (folder / "fits" / "mi").mkdir(parents=True)
-    for number, b in enumerate(imputations(), 1):
-        studies.write_table(folder / "fits" / "mi" / f"imputation_{number}.csv", {"b": b})
-    for id, b in study_fits().items():
-        studies.write_table(folder / "fits" / f"{id}.csv", {"b": b})
-    return [folder / "fits", "--plan", plan(folder, STUDY_PLAN)]
+    fits["w_0.8"]["b"][2] += 1.3
+    fits["mi"] = [{"b": 7 + 0.4 * inputs.ar1(50 + k, SHAPE, k / 5)} for k in (1, 2, 0)]
+    return Given(STUDY_PLAN, fits, options=options)
 
 
 BATCH_PLAN = f"""{studies.HEAD}{LIMITS}
@@ -178,15 +165,13 @@ BATCH = [
 ]
 
 
-def batch(folder):
-    (folder / "fits").mkdir()
+def batch():
+    fits = {}
     for k, (mean, shift) in enumerate(BATCH):
         mu, tau = (inputs.ar1(seed + k, (4, 250), k / 50) for seed in (60, 80))
         tau[-1] += shift or 0
-        variables = {"mu": mu + mean, "tau": 0 * tau if shift is None else tau}
-        studies.write_table(folder / "fits" / f"fit_{k:02}.csv", variables)
-    sampler_files.write(folder / "fits" / "fit_cut.csv", "chain,mu,tau\n1,0.5")
-    return [*sorted((folder / "fits").iterdir()), "--plan", plan(folder, BATCH_PLAN)]
+        fits[f"fit_{k:02}"] = {"mu": mu + mean, "tau": 0 * tau if shift is None else tau}
+    return Given(BATCH_PLAN, fits, files={"fits/fit_cut.csv": "chain,mu,tau\n1,0.5"})
 
 
 SAP_PLAN = f"""{studies.HEAD}
@@ -214,5 +199,5 @@ count = 7
 """
 
 
-def sap(folder):
-    return [plan(folder, SAP_PLAN)]
+def sap():
+    return Given(SAP_PLAN)

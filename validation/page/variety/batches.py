@@ -1,0 +1,67 @@
+"""Batches."""
+
+import numpy as np
+
+from ... import inputs, studies
+from ...studies import estimand
+from .. import runs
+from ..given import Given
+from .fits import normal
+from .texts import DESCRIBED, HEAD, model, rule
+
+_LARGE = """
+[sampling]
+chains = 2
+thin = 2
+
+[criteria]
+rhat_max = 1.025
+ess_bulk_min = 120
+mcse_ratio_max = 0.1
+
+[parameters]
+exclude = ["spare"]
+constant = ["c"]
+criteria = { rhat_max = 1.04, ess_bulk_min = 100, ess_tail_min = 90 }
+"""
+
+
+def large():
+    """Fits of one model at an interim analysis, with copies, other sizes and deviations.
+
+    The chains disagree about a parameter in some, and only about an estimand in others.
+    """
+    fits = {}
+    for k in range(24):
+        shape = (5 if k % 4 else 2, 110)
+        a, chain = inputs.ar1(300 + k, shape, k / 40) + k / 12, np.indices(shape)[0]
+        fits[f"run_{k:02}"] = {
+            "a": a,
+            "near": a + (normal(360 + k, shape) + 0.02 * k * chain * (k % 3 == 1)) / 32,
+            "far": 50000 + normal(330 + k, shape) + 0.03 * k * chain * (k % 3 == 0),
+            **({"spare": normal(k, shape)} if k % 5 == 0 else {}),
+        }
+    fits["run_07"]["far"][0, 50] = np.nan
+    fits["run_24"] = fits["run_25"] = fits["run_02"]
+    tables = [model("one", 'label = "The first"'), model("two", 'of = "one"')]
+    tables += [DESCRIBED[: DESCRIBED.index('[[estimands]]\nid = "sure"')]]
+    tables += [estimand("near - a", rule("> 0", 0.55), id="gap"), "\n", estimand("a", id="plain")]
+    run = 'format = 1\nanalysis = "interim"\n[sampling]\nthin = 3\n'
+    options = ("--model", "one", "--warmup", 10, "--same-data")
+    files = {f"fits/cut_{k:02}.csv": "chain,a\n1" for k in range(22)}
+    return Given("".join([HEAD, _LARGE, *tables]), fits, run, options, files=files)
+
+
+def sound():
+    """From Stan, with an estimand that has no rule."""
+    fits = {f"run_{k}": runs.sampler(k) | {"x": normal(400 + k, runs.SHAPE)} for k in (1, 2)}
+    fits["run_2"]["divergent__"][0, 3] = 1
+    plan = f"{studies.HEAD}[criteria]\ndivergences_max = 7\nebfmi_min = false\n{estimand('x')}"
+    return Given(plan, fits)
+
+
+def unplanned():
+    """Nothing fails, but one fit cannot be assessed."""
+    return Given(
+        fits={"sound": {"x": normal(410)}, "still": {"x": normal(411), "y": 0 * normal(1)}}
+    )
