@@ -225,7 +225,7 @@ class Fit:
         }
         if reported := [each.probability(each.x == 1) for each in detailed if each.behind]:
             results["probabilities"] = reported
-        return results | ({"extremes": ...} if blinded else {})
+        return results | ({"extremes": _extremes(findings)} if blinded else {})
 
     def failures(self):
         """The findings on its quantities that are not met."""
@@ -331,6 +331,17 @@ def _for_decision(one, draws):
 def _urgency(judged):
     _, findings = judged
     return ORDER.index(worst(one["status"] for one in findings)), -max(map(shortfall, findings))
+
+
+def _extremes(findings):
+    """For values that rounding does not carry across their limit."""
+
+    def of(criterion, sign):
+        own = (one for one in findings if one["criterion"] == criterion and one["observed"])
+        return min(own, key=lambda one: (ORDER.index(one["status"]), sign * one["observed"]))
+
+    sizes = {name: float(f"{of(name, 1)['observed']:.2g}") for name in ("ess_bulk", "ess_tail")}
+    return {"rhat": round(of("rhat", -1)["observed"], 3), **sizes}
 
 
 def _blinded(one):

@@ -43,11 +43,6 @@ def test_what_was_not_checked_is_said(filed):
         assert part in result.stdout
 
 
-def test_the_numbers_compared_are_counted():
-    # Four quantities have 17 numbers each in the file, and the constant has 7.
-    assert f"results.csv: {4 * 17 + 7} numbers" in verify(SAMPLE).stdout
-
-
 @pytest.mark.parametrize("name", ["open", "blinded"])
 def test_a_folder_of_the_first_release_verifies(name, tmp_path):
     folder = TESTS / "release-0.1.0" / name

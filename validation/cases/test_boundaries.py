@@ -100,11 +100,15 @@ def test_the_length_for_several_failures(record, tmp_path):
                 own = sorted((f for f in failed if f["criterion"] in names), key=expected.shortfall)
                 named = list(dict.fromkeys(one["subject"] for one in own[::-1]))
                 said = [
-                    re.findall(r"q\d", problem.headline)
-                    for problem in result.problems
-                    if own and holds(problem.detail, [own[-1]["observed"], own[-1]["limit"]])
+                    [re.findall(r"q\d", one.headline), {*re.findall(r"q\d|bulk|tail", one.detail)}]
+                    for one in result.problems
+                    if own and holds(one.detail, [own[-1]["observed"], own[-1]["limit"]])
                 ]
-                each.equal(names, said, [named[: 3 if named[4:] else 4]] if own else [])
+                worst = {*named[: names != ["mcse_ratio"]]}
+                worst |= {
+                    part for one in own[-1:] for part in re.findall("bulk|tail", one["criterion"])
+                }
+                each.equal(names, said, [[named[: 3 if named[4:] else 4], worst]] if own else [])
 
     with record.each("Slow below 0.02 per draw, if ten times as long", source=SPEC) as each:
         for rho, factor, is_slow in ((0.975, 10.5, True), (0.975, 9.5, False), (0.97, 10.5, False)):
@@ -330,6 +334,23 @@ def test_excuses(record):
             "Off", status("ebfmi", stuck, "[criteria]\nebfmi_min = false"), ["not applicable"] * 3
         )
 
+        jam = np.eye(4, 1) * np.arange(200) > 99
+        jammed = np.where(jam, 1.0, healthy(2, draws=200) > 0)
+        draws = {"a": healthy(draws=200), "z": jammed}
+        results = [cq.assess(draws, blinded=choice) for choice in (False, True)]
+        results.append(
+            cq.assess(
+                draws | {"z": np.where(jam, 1, healthy(2, draws=200))},
+                plan(estimand("a > 0", id="z")),
+                blinded=True,
+            )
+        )
+        observed = [finding(result, "stuck_chain").status for result in results]
+        each.equal(
+            "Stuck: open, withheld, only its namesake withheld",
+            observed,
+            ["not met", "met", "not met"],
+        )
         order = inputs.uniform(1, (4, 200))
         flags = {share: order < 0.3 + share * np.eye(4, 1) for share in (0, 0.38, 0.4)}
         each.equal(
@@ -438,3 +459,46 @@ def test_numbers_as_printed(record):
                 each.equal(
                     given, function(*given) if isinstance(given, tuple) else function(given), text
                 )
+
+
+@family.oq(10, "CRI-08")
+def test_which_remedy(record):
+    """The way in which chains disagree decides the remedy.
+
+    Objective: steady chains are in separate regions from a bulk R-hat of 1.1, and then get no
+    length; chains that move slowly get only a length; a target rate of 0.999 is not raised again.
+    Input: one variable with each pattern, under a limit on R-hat of its own; divergent runs.
+    """
+    z, last, trend = healthy(draws=200), np.eye(4, 1, -3), np.linspace(-0.5, 0.5, 200)
+    runs = {
+        "Apart": (z + 1.2 * last, "is steady", False),
+        "Nearly apart": (z + 0.95 * last, "slow mixing explains", True),
+        "Apart, and one drifts": (z + (2 + 1.6 * trend) * last, "slow mixing explains", True),
+        "Wider": (z * (1 + last), "slow mixing explains", True),
+        "Drifting more than apart": (z + trend + 0.4 * last, "drifting", True),
+        "Apart more than drifting": (z + trend + 0.7 * last, "slow mixing explains", True),
+        "Slow": (inputs.ar1(1, (4, 200), 0.6) + 0.7 * last, None, True),
+        "Less slow": (inputs.ar1(1, (4, 200), 0.15) + 0.7 * last, "slow mixing explains", True),
+    }
+    phrases = ("is steady", "slow mixing explains", "drifting")
+    tables = (
+        NO_CHECKS,
+        "rhat_max = 9\ness_bulk_min = 1\ness_tail_min = 1",
+        "[parameters.criteria]\nrhat_max = 1.01",
+    )
+    with record.each("Remedies", source=TRUTH) as each:
+        for name, (x, words, has_length) in runs.items():
+            result = cq.assess({"a": x}, plan(*tables))
+            observed = [each for each in phrases if each in " ".join(result.advice)]
+            each.equal(
+                name, [observed, bool(advised(result))], [[words] if words else [], has_length]
+            )
+        draws = studies.with_sampler({"a": z}, divergent=z > 2, energy=z)
+        for target in (0.998, 0.999):
+            own = replace(draws, settings=replace(draws.settings, options={"adapt_delta": target}))
+            said = cq.assess(own, plan(NO_CHECKS)).advice[0]
+            each.equal(said, ["Raise" in said, str(target) in said], [target < 0.999, True])
+        found = finding(cq.assess({"a": z}, plan(NO_CHECKS, "[sampling]\nchains = 7")), "chains")
+        each.equal(
+            found.reason, [found.observed, found.limit, holds(found.reason, [7, 4])], [4, 7, True]
+        )

@@ -125,6 +125,12 @@ def test_a_failure_is_never_a_verdict(record, tmp_path, monkeypatch):
             run = command("check", *paths, *options, "--format", "json")
             expected = [1, {"format": ..., "warmup_option": None, **stated}]
             each.equal(options[0], [run.exit_code, json.loads(run.stdout)["input"]], expected)
+        frozen = write_table(tmp_path / "frozen.csv", {"a": np.eye(2, 1) + np.zeros(20)})
+        as_csv, as_json = (
+            command("check", frozen, "--format", form).stdout for form in ("csv", "json")
+        )
+        rhats = [next(csv.DictReader(io.StringIO(as_csv))), json.loads(as_json)["quantities"][0]]
+        each.equal("An infinite R-hat", [row["rhat"] for row in rhats], ["inf", None])
         full = OSError(errno.ENOSPC, "No space left")
         for failure in (ZeroDivisionError, MemoryError, KeyboardInterrupt, BrokenPipeError, full):
             with monkeypatch.context() as patch:

@@ -280,6 +280,7 @@ def test_corners_of_the_language(record):
         "a > b | a > 1": 1,
         "a > 1 | a > b & a > b": 1,
         "a - b & a": 1,
+        "3 * (a > b | b > a)": 3,
         "a < b - 2": 0,
         "-a * -b": 6,
         "-a + b": 1,
@@ -314,6 +315,13 @@ def test_corners_of_the_language(record):
             observed = values_of("sum(p * c(1, 10, 100))", replace(arviz, format="NetCDF"))
             each.equal("ArviZ's labels", observed[0, 0], number)
         jags = '[sampling]\nsoftware = "JAGS"'
+        wide = inputs.uniform(2, (2, 30, 10_000))
+        observed = values_of("max(p) + p[7]", {"p": wide}, '[parameters]\nexclude = "p"')
+        each.equal(
+            "In three blocks of draws",
+            np.array_equal(observed, wide.max(axis=2) + wide[..., 6]),
+            True,
+        )
         each.equal("An array of one", values_of("mean(a)", draws, jags)[0, 0], 2)
 
     mistakes = {

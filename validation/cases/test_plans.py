@@ -217,6 +217,9 @@ def test_every_kind_of_mistake(record):
         "[[estimands]]\nid = 'a'\nexpression = 1": "in quotes",
         estimand("1 + 1"): "names no parameter",
         estimand("a < 1", "success = { when = '> 0', probability = 0.9 }"): "no success rule",
+        estimand("a < 1", id="won")
+        + "\n"
+        + rule("probability = 0.9").replace("'a'", "'won'"): "no success rule",
         f"{estimand('a')}\n{estimand('b')}": 'the id "effect"',
         estimand("a", "intercurrent_events = { event = 'x', strategy = 'y' }"): "hypothetical",
         estimand(
@@ -228,7 +231,7 @@ def test_every_kind_of_mistake(record):
         **{
             estimand("a[{k}]", f"for_each.k = {k}"): "1 to 1,000" for k in ("'0:1000'", "'2:1'", [])
         },
-        estimand("a[{k}]", "for_each.k = [true]"): "numbers or short texts",
+        estimand("a[{k}]", "for_each.k = [1, true]"): "numbers or short texts",
         f"{estimand('a[{k}]', '''for_each.k = '1:1000' ''')}\n{estimand('b')}": "more than 1,000",
         "[derived]\n'a b' = 'c'": "name a step",
         "[derived]\na = 'b +'": '"a"',
@@ -342,6 +345,7 @@ def test_what_counts_as_a_deviation(record):
         (stated(bare, software="PyMC"), "software = 'brms'", "software"),
         (stated(bare, thin=3), "iterations = 32", ""),
         (stated(bare, thin=3), "iterations = 10", "draws"),
+        (stated(bare, thin=2), "iterations = 20\nthin = 3", "thin"),
         (bare, "iterations = 10", ""),
         (bare, "iterations = 9", "draws"),
     ]
@@ -351,6 +355,10 @@ def test_what_counts_as_a_deviation(record):
             names = [row["setting"] for row in result.to_dict()["deviations"]]
             each.equal(planned, names, deviating.split())
             each.equal(f"{planned}: said", "deviat" in studies.beside_status(result), bool(names))
+        said = studies.note(
+            cq.assess(stan, studies.plan("[sampling]\nseeds = [1963, 8]")), "deviation"
+        )
+        each.contains("By chain", said, "1963; 8", "7; 8")
         for iterations, planned in ((25, 18), (34, 24)):
             plan = studies.plan(f"[sampling]\niterations = {iterations}\nthin = 3\nwarmup = 5")
             result = cq.assess(bare, plan)
@@ -383,5 +391,15 @@ def test_what_counts_as_a_deviation(record):
             for value in bad.split():
                 with each.refused(cq.PlanError, "run.toml", "is declared as"):
                     cq.assess(draws, None, studies.run("[sampling]", f"{key} = {value}"))
+        read_only = cq.assess(stan, None, studies.run("deviations.metric = 'Needed'")).to_dict()
+        each.equal(
+            "A reason",
+            [row["setting"] for row in read_only["settings"] if row["reason"]],
+            ["metric"],
+        )
+        ragged = cq.assess(
+            studies.DATA / "jags_ragged_monitor", None, studies.run("sampling.iterations = 50")
+        )
+        each.equal("Nodes of several lengths", len(ragged.chains), 4)
         with each.refused(cq.PlanError, "warm_up", '"warmup"'):
             cq.assess(stan, None, studies.run("deviations.warm_up = 'x'"))

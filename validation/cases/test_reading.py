@@ -234,11 +234,11 @@ def test_nonmem_steps_and_formats(record, tmp_path):
     """NONMEM's NUTS after a preparatory step, in the formats that its guide allows.
 
     Objective: the draws of NUTS are read, under their own names, whatever FORMAT= was.
-    Input: a BAYES table of burn-in only, then a NUTS table with two draws, one of which has
-    Fortran's three-digit exponent. Cells are parted by spaces, tabs, or commas with quoted names.
+    Input: a BAYES table of burn-in only, then a NUTS table with two draws, which have
+    Fortran's three-digit exponents. Cells are parted by spaces, tabs, or commas with quoted names.
     """
     names = ["THETA1", "OMEGA(2,1)"]
-    rows = [["1.25000E+00", "-2.50000E-01"], ["1.50000-101", "5.00000E-01"]]
+    rows = [["1.25000E+00", "-2.50000+101"], ["1.50000-101", "5.00000E-01"]]
     spaced = files.nonmem_text([], names) + files.nonmem_text(
         rows, names, method="NUTS Bayesian Analysis", number=2
     )
@@ -248,7 +248,7 @@ def test_nonmem_steps_and_formats(record, tmp_path):
             for line in spaced.splitlines(keepends=True)
         ).replace(",OMEGA(2,1)", ',"OMEGA(2,1)"')
         observed = stacked(cq.read_draws(write(tmp_path / "1.ext", text)), names)
-        record.close(what, observed[0], [[1.25, -0.25], [1.5e-101, 0.5]], source=Source.INPUT)
+        record.close(what, observed[0], [[1.25, -2.5e101], [1.5e-101, 0.5]], source=Source.INPUT)
 
 
 @family.oq(13, "RDR-02", "RDR-03")

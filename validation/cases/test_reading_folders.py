@@ -8,6 +8,8 @@ import json
 import os
 import shutil
 
+import chainqual as cq
+
 from ..evidence import Family, Source
 from ..reading import NOTHING, X, reading
 from ..sampler_files import (
@@ -188,3 +190,40 @@ def test_patterns(record, tmp_path):
             each.equal(f"{pattern}: exit status", command("check", tmp_path / pattern).exit_code, 2)
             name = write(tmp_path / meant, WIDE).name
             each.equal(pattern, checked(pattern), [name] * 2)
+
+
+@family.oq(4, "RDR-01", "RDR-04", "RDR-08")
+def test_every_file_counts(record, tmp_path):
+    """Three chains, of which the first, the second or the third is unlike the others.
+
+    Objective: wherever it stands, a misfit is refused, and what it alone states is reported.
+    Input: CmdStan files that differ in model, data, variables, length, statistics or settings.
+    """
+    x = placed(chains=3)
+
+    def chains(odd, rows=None, **header):
+        usual = [stan_text(own, id=n) for n, own in enumerate(x.tolist(), 1)]
+        usual[odd] = stan_text(rows or x[odd].tolist(), id=odd + 1, **header)
+        return [write(tmp_path / f"{n}.csv", text) for n, text in enumerate(usual, 1)]
+
+    with reading(record, "One of three") as read:
+        for odd in range(3):
+            wider = [[*row, 0] for row in ROWS]
+            for rows, header, cause in (
+                (None, {"model": "other"}, "model"),
+                (None, {"data": "other.json"}, "data file"),
+                (ROWS[1:], {}, "length"),
+                (wider, {"columns": ["mu", "theta.1", "theta.2", "tau"]}, "tau"),
+                (wider, {"columns": ["mu", "theta.1", "theta.2", "energy__"]}, "energy"),
+            ):
+                read.refuses(chains(odd, rows, **header), cause)
+            paths = chains(odd, engine="static", stan_version_patch=1)
+            settings = cq.read_draws(paths).settings
+            observed = [sorted(text.split(", ")) for text in (settings.version, settings.algorithm)]
+            read.each.equal("Stated", observed, [["2.39.0", "2.39.1"], ["NUTS", "static HMC"]])
+            read.each.equal("Only HMC", cq.read_draws(chains(odd, engine="")).pure_hmc, False)
+        for number, rows in zip((3, 5), x.tolist(), strict=False):
+            write(tmp_path / "one" / f"a_{number}.csv", stan_text(rows, id=3, num_chains=4))
+        draws = cq.read_draws(tmp_path / "one")
+        observed = [[chain.label for chain in draws.chains], draws.missing_chains]
+        read.each.equal("Two of chains 3 to 6", observed, [["3", "5"], [4, 6]])

@@ -95,6 +95,7 @@ def test_the_run_that_a_fit_states(record):
             "OpenBUGS": run | {"software": "OpenBUGS"},
             "WinBUGS": run | {"software": "WinBUGS", "iterations": 56},
             "MultiBUGS": run | {"software": "MultiBUGS"},
+            "JAGS": run,
             "no_length": {"software": None, "thin": None},
         }.items():
             laid_out(read, name, **stated)
@@ -108,6 +109,7 @@ def test_the_run_that_a_fit_states(record):
         laid_out(read, "brms", X[:, 4:], software="brms", version="2.20.4", **run)
         for package in ("RBesT", "OncoBayes2", "multinma"):
             laid_out(read, package, X[:, 4:], software=package, **run)
+        laid_out(read, "with_record", software="RStan", **run | {"dropped": 0, **statistics()})
         run = {"warmup": 100, "iterations": 24, "options": {"max_depth": (9, 11)}, "missing": [3]}
         run |= {"seeds": [(41, 1), (42, 2)], **statistics()}
         laid_out(read, "cmdstanr", software="CmdStan", **run)
@@ -160,6 +162,8 @@ def test_objects_that_are_refused(record, tmp_path):
             "partly_loaded": "tau",
             "variational": "not MCMC",
             "two_designs": "2 fits",
+            "two_lengths": "2 fits",
+            "last_differs": "differ in their variables",
             "two_fits": "2 fits",
             "arms": "no MCMC draws",
             "summaries": "no MCMC draws",

@@ -142,3 +142,43 @@ def test_nothing_is_dropped_unseen(record, tmp_path):
     expected = ["The sampler's statistics that were set aside: novel."]
     record.equal("Notes", list(draws.notes), expected, source=Source.INPUT)
     record.equal("Missing chains", list(draws.missing_chains), [0], source=Source.INPUT)
+
+
+@family.oq(5, "RDR-08")
+def test_each_name_fills_its_own_statistic(record, tmp_path):
+    """Every name of a statistic that is used.
+
+    Objective: each fills its own statistic and no other, as a column beside its sampler's flag and
+    in NetCDF; a transition that any flag marks is divergent.
+    Input: the names of seven samplers, with values that differ for each statistic.
+    """
+    stored = {"divergent": DIVERGED, "energy": ENERGY, "tree_depth": DEPTH, "step_size": OTHER}
+    stored |= {"acceptance": MU / 4, "max_depth_hit": DEPTH == 4}
+    samplers = [  # in that order, as far as the sampler has them
+        "n_divergent__ energy__ treedepth__ stepsize__ accept_stat__",
+        "diverging energy tree_depth step_size acceptance_rate reached_max_tree_depth",
+        "diverging energy depth step_size mean_tree_accept reached_max_treedepth",
+        "diverging energy depth step_size mean_tree_accept maxdepth_reached",
+        "diverging energy tree_depth adapt_state.step_size accept_prob",
+        "is_divergent energy num_trajectory_expansions step_size acceptance_rate",
+        "numerical_error hamiltonian_energy tree_depth step_size acceptance_rate",
+    ]
+    with record.each("Statistics", source=Source.INPUT) as each:
+        for names in map(str.split, samplers):
+            given = dict(zip(names, stored.values(), strict=False))
+            expected = dict.fromkeys(stored) | dict(list(stored.items())[: len(names)])
+            draws = cq.read_draws(write_netcdf(tmp_path / "fit.nc", given))
+            each.equal(names, vars(draws.sampler), expected)
+            if names[0] == "is_divergent":  # BlackJAX's own record has no step size
+                del given["step_size"]
+                expected["step_size"] = None
+            draws = cq.read_draws({"mu": MU} | given)
+            each.equal(names, [draws.names, vars(draws.sampler)], [["mu"], expected])
+        first = np.eye(2, 12, dtype=bool)
+        for statistics in (
+            {"divergent__": DIVERGED, "n_divergent__": first},
+            {"divergences": (DIVERGED | first).cumsum(axis=1)},
+            {"divergences": 2 * (DIVERGED | first)},
+        ):
+            draws = cq.read_draws(write_netcdf(tmp_path / "fit.nc", statistics))
+            each.equal([*statistics], draws.sampler.divergent, DIVERGED | first)

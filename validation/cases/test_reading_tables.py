@@ -67,7 +67,17 @@ def test_layouts(record, tmp_path):
         large = lines(wide_rows(x))
         read.gives(table(large), x)
         read.refuses(table(large.rstrip() + "x"), "line 9001, column theta[2]")
-        read.refuses(table(large.replace(",", ";") + "3;3001;0,5;1;1\n"), "line 9002", "comma")
+        commas = large.replace(",", ";").replace(".", ",")
+        read.refuses(table(commas.replace(",", ".", 1)), "comma")
+        read.refuses(table(large.replace(",", ";").replace(".", ",", 1)), "line 2", "comma")
+        read.gives(
+            table(commas + "".join(f"{c};3001;1,125;2;3\n" for c in "123")),
+            np.hstack([x, [[[1.125, 2, 3]]] * 3]),
+        )
+        for cell in ("0,125", "1234,125", "1,25", "1,1250", "1,125e0"):
+            read.gives(
+                table(f"a;b\n{cell};2,125\n"), [[[float(cell.replace(",", ".")), 2.125]]], "ab"
+            )
 
     with reading(record, "Headings") as read:
         backwards = lines([HEADER, *BODY[::-1]])
@@ -133,6 +143,9 @@ def test_what_the_iterations_show(record, tmp_path):
         saved = "_chain,_index,b,_frequency\n2,4,8,1\n2,1,7,3\n1,1,5,2\n1,3,6,2\n"
         read.gives(table(saved), np.dstack([[[5, 5, 6, 6], [7, 7, 7, 8]]]), ["b"])
         counted = "_index,b,_frequency\n1,5,2\n2,6,3\n3,7,1\n"
+        both = "iter,draw,.iteration,b\n5,8,2,6\n6,9,1,5\n"
+        read.gives(table(both), [[[5], [6]]], ["b"])
+        read.gives(table(both.replace(".iteration", "step")), [[[6], [5]]], ["b"])
         read.gives(table(counted), np.dstack([[5, 5, 6, 6, 6, 7]]), ["b"])
 
         header, *body = long_rows(X)
@@ -184,6 +197,7 @@ def test_tables_that_are_refused(record, tmp_path):
     """
     causes = [
         (FRAME.set_index("iteration").rename_axis(None).iloc[:, 1:].to_csv(), "no chain column"),
+        (lines([["Obs", "a"], *([n % 12, n] for n in range(24))]), "line 14, column Obs"),
         (WIDE + lines(BODY[:1]), "line 26, column iteration: the counter"),
         (WIDE + WIDE, "line 26, column iteration: the cell holds text"),
         (lines([HEADER, *BODY[:-1]]), "chain 1 has 12 and chain 2 has 11 draws"),
@@ -309,7 +323,7 @@ def test_typed_tables(record, tmp_path):
     of a file is passed over. Without the optional pyarrow, Parquet is refused with the remedy.
     Input: files written by openpyxl, pyreadstat and pandas.
     """
-    x, path = X.round(10), tmp_path / "a.xlsx"
+    x, path = (X / 7).round(15), tmp_path / "a.xlsx"
     table = wide_rows(x)
     with reading(record, "Workbooks") as read:
         shifted = [["Posterior draws"], [], *([None, *row] for row in table), []]
@@ -329,7 +343,8 @@ def test_typed_tables(record, tmp_path):
         path, names = tmp_path / "post.xpt", ["b", "LOGLIKE", "LogPost"]
         frame = pd.DataFrame(X[0, :10], columns=names).assign(ITER=range(10))
         for version in (5, 8):
-            pyreadstat.write_xport(frame, path, file_format_version=version)
+            options = {"file_format_version": version, "variable_format": {"b": "DATE9."}}
+            pyreadstat.write_xport(frame, path, **options)
             read.gives(path, X[:1, :10], names)
             content = path.read_bytes()
             for spoilt, cause in (

@@ -493,3 +493,138 @@ def test_the_remedy_for_a_pooled_error(record):
             result = pool([{"b": own} for own in y], LOOSE, estimand("b"))
             observed = [ratio > 1.5, "same random" in studies.note(result, "sampler")]
             each.equal("Shared random numbers: above 1.5, noted", observed, [shared] * 2)
+
+
+@family.oq(7, "STU-02", "PLN-04")
+def test_what_is_inherited(record):
+    """The settings, switches and estimands that a model takes from those above it.
+
+    Objective: other software drops the version, algorithm and settings, and another length the
+    draws; a criterion can be switched on again, or set to 0; the record's general settings hold
+    only where a model plans as the study does.
+    Input: a plan and a run record with every setting, and five models that each depart from them.
+    """
+    general = {"software": "JAGS", "version": "4", "algorithm": "Gibbs", "chains": 2}
+    general |= {"iterations": 50, "draws": 100, "seeds": [1, 2], "initial_values": "Wide"}
+    lines = [f"{key} = {value!r}" for key, value in general.items()] + ["settings.glm = 1"]
+    own = {
+        "same": "sampling = { software = 'jags', chains = 2 }\nanalyses = ['FINAL']",
+        "sas": "sampling.software = 'SAS'\ncriteria = { stuck_chain = true, divergences_max = 0 }",
+        "thinned": "sampling = { iterations = 100, thin = 2, seeds = [3, 4] }",
+        "heir": "of = 'same'\nsampling.settings = { glm = 2, dic = 3 }\nanalyses = ['final', 'x']",
+        "short": "sampling.iterations = 40",
+    }
+    planned = plan(
+        "analyses = ['Final', 'x']\n[criteria]\nstuck_chain = false\ndivergences_max = false",
+        "\n".join(["[sampling]", *lines]),
+        *(f"{models(id)}\n{text}" for id, text in own.items()),
+        estimand("same::b", id="alone"),
+        estimand(
+            "b", "model = 'same'\nsuccess = { when = '> 0', probability = 0.9, analysis = 'x' }"
+        ),
+    )
+    recorded = run(
+        "analysis = 'final'", "fits.short.sampling.software = 'rjags'", "[sampling]", *lines
+    )
+    fits = {id: {"b": centred(n)} for n, id in enumerate(own)} | {
+        "short": {"b": centred(9, 0, (2, 40))}
+    }
+    fits["sas"] = studies.with_sampler(fits["sas"], divergent=np.eye(2, 50) > 0)
+    found = {fit["model"]: fit for fit in cq.assess(fits, planned, recorded).to_dict()["fits"]}
+    general |= {"glm": 1}
+    of_software = dict.fromkeys(["version", "algorithm", "glm"])
+    with record.each("Planned and actual settings", source=SPEC) as each:
+        for id, (changed, not_recorded) in {
+            "same": ({"software": "jags"}, {"software": None}),
+            "sas": (of_software | {"software": "SAS"}, of_software | {"software": None}),
+            "thinned": (
+                {"iterations": 100, "thin": 2, "seeds": [3, 4]},
+                {"iterations": None, "seeds": None},
+            ),
+            "heir": ({"software": "jags", "glm": 2, "dic": 3}, {"software": None, "glm": None}),
+            "short": (
+                {"iterations": 40, "draws": 80},
+                of_software | {"software": "rjags", "iterations": None, "draws": 80},
+            ),
+        }.items():
+            for key, wanted in (("planned", general | changed), ("actual", general | not_recorded)):
+                observed = {row["setting"]: row[key] for row in found[id]["settings"] if row[key]}
+                each.equal(f"{id}, {key}", observed, {k: v for k, v in wanted.items() if v})
+        for id, statuses in {"same": ["not applicable"] * 2, "sas": ["not met", "met"]}.items():
+            named = ("divergences", "stuck_chain")
+            each.equal(
+                id,
+                [f["status"] for f in found[id]["findings"] if f["criterion"] in named],
+                statuses,
+            )
+        names = [[row["variable"] for row in found[id]["quantities"]] for id in ("same", "heir")]
+        each.equal("Estimands", names, [["alone", "effect", "b"], ["effect", "b"]])
+        fits = {"a": {"x": centred(1), "y": centred(3)}, "low-dose": {"x": centred(2)}}
+        planned = plan("[derived]\ny = '9 * x'", models(*fits), estimand("a::y - `low-dose`::y"))
+        result = cq.assess(fits, planned)
+        each.equal(
+            "A variable, and a step",
+            result.across.estimands[0].values,
+            fits["a"]["y"] - 9 * centred(2),
+        )
+        each.contains("Noted", studies.beside_status(result), "in place of", ": y.")
+
+
+@family.oq(8, "STU-01", "STU-04", "CRI-08")
+def test_whom_a_study_names(record):
+    """A study's problems, advice and notes name the models and imputations that they are true of.
+
+    Objective: the plan's steps come first, if a fit fails; a pooled result tells the problems of
+    its worst imputation, and the notes of all.
+    Input: six models, of which two fail, two were not run and one is missing; and 3 imputations.
+    """
+    ids, steps = [f"m{n}" for n in range(1, 7)], "[if_not_met]\nsteps = ['First', 'Second']"
+    sound = {id: {"b": centred(n)} for n, id in enumerate(ids[:3])}
+    fits = sound | {"m2": sound["m2"] | {"q1": np.ones(SHAPE), "y": centred(8)}}
+    fits["m3"] = sound["m3"] | {"q2": np.full(SHAPE, np.nan)}
+    across = [estimand(f"m1::b - {id}::b", id=f"q{id[1]}") for id in ("m2", "m5", "m6")]
+    planned = plan(LOOSE, steps, "[parameters]\nexclude = 'y'", models(*ids), *across[1:])
+    recorded = run("fits.m4.not_run = 'q7'", "fits.m5.not_run = 'q8'")
+    results = cq.assess(fits, planned, recorded).to_dict()
+
+    def named(*texts):
+        return [" ".join(dict.fromkeys(re.findall(r"\b[mqy]\d?\b|First|Second", t))) for t in texts]
+
+    with record.each("Names", source=TRUTH) as each:
+        observed = [named(one["headline"], one["detail"]) for one in results["problems"]]
+        each.equal("Problems", observed, [["m2 m3", "m2 q1"], ["m6", ""]])
+        each.equal("Advice", named(*results["advice"]), ["First", "Second", "m2", "m3", "m6"])
+        observed = named(*(note["text"] for note in results["notes"]))
+        each.equal(
+            "Notes", [text for text in observed if text], ["m4 q7", "m5 q8", "q5 q6", "m2 y"]
+        )
+        each.equal(
+            "None fails", named(*cq.assess(sound, planned, recorded).to_dict()["advice"]), ["m6"]
+        )
+
+        order = np.arange(100).reshape(SHAPE)
+        variables = [{"b": centred(n), "c": centred(n + 3)} for n in range(3)]
+        variables[0]["b"] += 0.5 * np.eye(2, 1)
+        variables[1]["c"] += 1.0 * np.eye(2, 1)
+        variables[2]["b"] += 0.7 * np.eye(2, 1)
+        imputed = [
+            studies.with_sampler(
+                own, divergent=order < n, energy=centred(9), max_depth_hit=order < 7 * (n == 1)
+            )
+            for n, own in enumerate(variables)
+        ]
+        result = pool(imputed, LOOSE.replace("1.5", "1.03"), "divergences_max = 5", estimand("b"))
+        said = [f"{problem.headline} {problem.detail}" for problem in result.problems]
+        each.equal(
+            said,
+            [holds(said[0], [3, 3, 1, 2, 3, 2]), holds(said[1], [cq.rhat(variables[1]["c"])])],
+            [1, 1],
+        )
+        each.equal("Advice", result.advice, result.imputations[1].advice)
+        each.equal("Deep trees", holds(studies.note(result, "tree depth"), [7]), True)
+        each.equal(
+            "Divergences: most, all",
+            [finding(result, "divergences").observed, result.divergences],
+            [2, 3],
+        )
+        each.equal("Worst first", [q.name for q in result.ranked_parameters], ["c", "b"])

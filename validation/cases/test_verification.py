@@ -21,6 +21,7 @@ from ..studies import command, healthy, write_table
 
 family = Family("VER", position=710)
 SPEC = Source.SPECIFICATION
+NOT_COMPARED = "problems advice notes caveat reason input file label unused format"
 
 
 def filed(folder, falsify=lambda results: None):
@@ -143,25 +144,31 @@ def tolerance(key, row, value):
     return max(1e-8 * abs(value), absolute)
 
 
-def altered(value, alter, key="", row=None):
-    """With every value but the sentences and the files' names passed through `alter`."""
-    if key in (
-        "problems",
-        "advice",
-        "notes",
-        "caveat",
-        "reason",
-        "input",
-        "file",
-        "label",
-        "format",
-    ):
+def moved(share, key, row, value):
+    return value + share * tolerance(key, row, value) if isinstance(value, float) else value
+
+
+def other(key, row, value):
+    match value:
+        case bool():
+            return not value
+        case int():
+            return value + 1
+        case None | "":
+            return 1
+    return value if isinstance(value, float) else f"{value}x"
+
+
+def altered(value, alter, changed, key="", row=None):
+    """With each value but the words passed through `alter`, and added to `changed`."""
+    if key in NOT_COMPARED.split():
         return value
     if isinstance(value, dict):
-        return {name: altered(item, alter, name, value) for name, item in value.items()}
+        return {name: altered(item, alter, changed, name, value) for name, item in value.items()}
     if isinstance(value, list):
-        return [altered(item, alter, key, row) for item in value]
-    return alter(key, row, value)
+        return [altered(item, alter, changed, key, row) for item in value]
+    changed.append((new := alter(key, row, value)) != value)
+    return new
 
 
 @family.oq(3, "DOC-06")
@@ -182,19 +189,6 @@ def test_every_value_is_compared(record, tmp_path):
     rows = list(csv.DictReader((out / "results.csv").read_text().splitlines()))
     numeric = [{k: float(v) if re.match(r"-?\d", v) else v for k, v in row.items()} for row in rows]
 
-    def moved(share, key, row, value):
-        return value + share * tolerance(key, row, value) if isinstance(value, float) else value
-
-    def other(key, row, value):
-        match value:
-            case bool():
-                return not value
-            case int():
-                return value + 1
-            case None | "":
-                return 1
-        return value if isinstance(value, float) else f"{value}x"
-
     with record.each("Exit status, and values that differ", source=SPEC) as each:
         for name, alter, counts in (
             ("Within", partial(moved, 0.8), 0),
@@ -203,15 +197,10 @@ def test_every_value_is_compared(record, tmp_path):
             ("Counts, names and statuses", other, 1),
         ):
             changed = []
-
-            def counted(key, row, value, alter=alter, changed=changed):
-                changed.append((new := alter(key, row, value)) != value)
-                return new
-
-            write(out / "results.json", json.dumps(altered(stored, counted)))
+            write(out / "results.json", json.dumps(altered(stored, alter, changed)))
             write(
                 out / "results.csv",
-                lines([rows[0], *(r.values() for r in altered(numeric, counted))]),
+                lines([rows[0], *(r.values() for r in altered(numeric, alter, changed))]),
             )
             sign(out)
             run = command("verify", out, draws, "--plan", plan)
@@ -321,7 +310,8 @@ def test_the_first_release(record, tmp_path):
     """A folder that release 0.1.0 wrote still verifies, and only if it is right.
 
     Objective: what that release stored is compared, and results of a later format are refused.
-    Input: its results for a plan that uses every key of format 1; then with one value altered.
+    Input: its results for a plan that uses every key of format 1, open and blinded; then with one
+    value altered.
     """
     folder = shutil.copytree(studies.DATA / "release-0.1.0", tmp_path / "filed")
     out, stored = folder / "output", (folder / "output" / "results.json").read_bytes()
@@ -354,3 +344,56 @@ def test_the_first_release(record, tmp_path):
             change(results := json.loads(stored))
             sign(write(out / "results.json", json.dumps(results)).parent)
             each.equal(f"Change {number}", differences(command("verify", *arguments)), expected)
+        sign(write(out / "results.json", stored.decode()).parent)
+        # Four quantities have 17 numbers each in the file, and the constant has 7.
+        each.contains("Counted", command("verify", *arguments).stdout, "results.csv: 75 numbers")
+
+        for name in ("results.json", "results.csv"):
+            shutil.copy(folder / "blinded" / name, out)
+        sign(out, lambda manifest: manifest["options"].update(blinded=True))
+        each.equal("Blinded", differences(command("verify", *arguments)), [0, 0])
+        results = json.loads((out / "results.json").read_bytes())
+        results["quantities"][0]["rhat_bulk"] += 1e-6
+        sign(write(out / "results.json", json.dumps(results)).parent)
+        each.equal("Blinded, and altered", differences(command("verify", *arguments)), [1, 1])
+
+
+@family.oq(6, "DOC-06", "STU-03", "BLD-01")
+def test_every_part_of_a_study(record, tmp_path):
+    """Each imputation's file and each value of a study is compared, and a blinded one stays blind.
+
+    Objective: files of one name are told apart by their folders; the tolerance on R-hat is that of
+    the smallest fit; no recomputed value of a blinded folder is printed.
+    Input: a grid of two models of 80 and 160 draws, and a model of two imputations.
+    """
+    names = ("w1/d.csv", "w2/d.csv", "mi/1/d.csv", "mi/2/d.csv")
+    for seed, name in enumerate(names):
+        x = 9 * (seed % 2) + healthy(seed, 2, 80 if seed == 1 else 40)
+        write_table(write(tmp_path / "fits" / name, ""), {"b": x})
+    models = (
+        "[[models]]\nid = 'w{w}'\nfor_each.w = [1, 2]\n[[models]]\nid = 'mi'\nimputations = 2\n"
+    )
+    rule = "model = ['w{w}', 'mi']\nsuccess = { when = '> 4', probability = 0.6 }"
+    plan = write(tmp_path / "plan.toml", studies.HEAD + models + studies.estimand("b", rule))
+    out, fits = tmp_path / "out", tmp_path / "fits"
+    with record.each("Exit status, and what differs", source=SPEC) as each:
+        stored = file_results(out, fits, plan)
+        listed = [
+            file["name"] for file in json.loads((out / "manifest.json").read_bytes())["inputs"]
+        ]
+        each.equal("Inputs", sorted(listed), sorted([*names, "plan.toml"]))
+        for alter, counts in ((partial(moved, 0.8), 0), (partial(moved, 1.25), 1), (other, 1)):
+            changed = []
+            sign(write(out / "results.json", json.dumps(altered(stored, alter, changed))).parent)
+            run = command("verify", out, fits, "--plan", plan)
+            each.equal("Values", differences(run), [counts, counts * sum(changed)])
+        stored["fits"].append(stored["fits"][0])
+        sign(write(out / "results.json", json.dumps(stored)).parent)
+        each.equal(
+            "A fit too many", differences(command("verify", out, fits, "--plan", plan)), [1, 1]
+        )
+        file_results(out, fits, plan, blinded=True)
+        write_table(fits / names[3], {"b": healthy(9, 2, 40)})
+        run = command("verify", out, fits, "--plan", plan)
+        each.equal("The last imputation", outcome(run), [1, [names[3], "results.json"]])
+        each.equal("Values given away", re.findall(r"recomputed [^:\n]*\d", run.stdout), [])

@@ -16,7 +16,7 @@ import numpy as np
 from .. import expected, inputs
 from ..evidence import Family, Source
 from ..expected import Fit, Quantity, heading, settings, worst
-from ..page.cells import holds
+from ..page.cells import holds, numbers_in
 from ..sampler_files import stan_text, write
 from ..studies import command, write_table, write_toml
 
@@ -40,18 +40,15 @@ def hold(each, arguments, results, rows=None):
     each.equal("results.json", found, results)
     each.equal("Exit status", run.exit_code, int(results["status"] != "met"))
     if rows:
-        header, *body = csv.reader(
-            io.StringIO(command("check", *arguments, "--format", "csv").stdout)
-        )
-        columns = [*(key for key in ("model", "imputation") if key in rows[0]), *COLUMNS.split()]
-        cells = [
-            [float(c) if c[-1:].isdigit() and c[0] in "-0123456789" else c or None for c in row]
-            for row in body
-        ]
-        each.equal(
-            "results.csv", [header, *cells], [columns, *([r.get(c) for c in columns] for r in rows)]
-        )
+        hold_rows(each, arguments, rows)
     return found
+
+
+def hold_rows(each, arguments, rows):
+    header, *body = csv.reader(io.StringIO(command("check", *arguments, "--format", "csv").stdout))
+    cells = [[float(c) if re.match(r"-?\d", c) else c or None for c in row] for row in body]
+    columns = [*(key for key in ("model", "imputation") if key in rows[0]), *COLUMNS.split()]
+    each.equal("results.csv", [header, *cells], [columns, *([*map(r.get, columns)] for r in rows)])
 
 
 def rule(when, **keys):
@@ -187,9 +184,38 @@ def test_one_fit(record, tmp_path):
                 each.equal(
                     one["reason"], holds(one["reason"], [one["observed"], one["limit"]]), True
                 )
+        reasons = [one["reason"] for one in found["findings"] if one["criterion"] == "decision"]
+        for one, reason in zip(found["decisions"][:4], reasons, strict=False):
+            observed = [holds(reason, [99, *one["interval"]]), "excludes" in reason]
+            each.equal(reason, observed, [True, one["resolved"]])
+        notes = {note["topic"]: note["text"] for note in found["notes"]}
+        relaxed = [
+            1.015,
+            1.01,
+            380,
+            500,
+            0.06,
+            0.05,
+            5,
+            0,
+            350,
+            500,
+            1.03,
+            1.01,
+            150,
+            500,
+            0.06,
+            0.0136,
+        ]
+        each.equal("Relaxed", sorted(map(float, numbers_in(notes["criteria"]))), sorted(relaxed))
+        each.equal("Deep trees", holds(notes["tree depth"], [sampler["max_depth_hit"].sum()]), True)
     with whole(record, "Blinded") as each:
         results = heading(plan, run, "not met", True) | account | fit.results(blinded=True)
-        hold(each, [*arguments, "--blinded"], results, results["quantities"])
+        hidden = hold(each, [*arguments, "--blinded"], results, results["quantities"])
+        sentences = [one["reason"] for one in hidden["findings"] if one["kind"] != "run"]
+        each.equal("Numbers in reasons", set(numbers_in(" ".join(sentences))) - {"1"}, set())
+        topics = {note["topic"] for note in hidden["notes"]}
+        each.equal("Notes", topics, {"criteria", "deviation", "tree depth", "scope"})
     outcomes = {(one["criterion"], one["status"], one["marginal"]) for one in found["findings"]}
     both = {name for name, *_ in outcomes if {(name, "met", 0), (name, "not met", 0)} <= outcomes}
     wanted = {"rhat", "ess_bulk", "ess_tail", "mcse_ratio", "decision", "ebfmi"}
@@ -219,7 +245,7 @@ STUDY = {
         | {"criteria": {"mcse_ratio_max": 0.04, "rhat_max": 1.31}},
         {"id": "heir", "of": "main", "role": "sensitivity", "sampling": {"chains": 3}}
         | {"criteria": {"rhat_max": 1.3, "ess_tail_min": 25}}
-        | {"parameters": {"exclude": ["y", "u"], "criteria": {"rhat_max": 1.26}}},
+        | {"parameters": {"exclude": ["u"], "criteria": {"rhat_max": 1.26}}},
         {"id": "other", "sampling": {"software": "SAS"}},
         {"id": "late", "analyses": ["late"], "of": "main"},
     ],
@@ -244,14 +270,18 @@ def test_a_study(record, tmp_path):
     }
     run["deviations"] = {"warmup": "General", "glm": "Module"}
     run["fits"] = {
-        "main": {"code": ["b.jags", "a.jags"], "data": ["d.csv"], "warmup_rows": 0}
+        "main": {"code": ["b/m.jags", "a/m.jags"], "data": ["d.csv"], "warmup_rows": 0}
         | {"sampling": {"warmup": 650}, "deviations": {"warmup": "Own"}},
         "other": {"same_data": True, "attempts": [{"description": "Own"}], "warmup_rows": 9},
         "w_3": {"not_run": "Too heavy."},
     }
     hashed = [
-        {"role": role, "file": name, "sha256": hashlib.sha256(name.encode()).hexdigest()}
-        for role, name in (("code", "b.jags"), ("code", "a.jags"), ("data", "d.csv"))
+        {
+            "role": role,
+            "file": name.split("/")[-1],
+            "sha256": hashlib.sha256(name.encode()).hexdigest(),
+        }
+        for role, name in (("code", "b/m.jags"), ("code", "a/m.jags"), ("data", "d.csv"))
         if write(tmp_path / name, name)
     ]
     of_main = STUDY["criteria"] | {"ess_tail_min": 24, "stuck_chain": False}
@@ -263,7 +293,7 @@ def test_a_study(record, tmp_path):
     usual |= {
         "criteria": of_main | {"rhat_max": 1.3, "ess_tail_min": 25},
         "own": own | {"rhat_max": 1.26},
-        "excluded": ["y", "u"],
+        "excluded": ["u"],
     }
     usual |= {
         "planned": planned | {"chains": 3},
@@ -440,4 +470,7 @@ def test_an_imputed_model(record, tmp_path):
         ]
         arguments = [tmp_path / "mi", "--plan", write_toml(tmp_path / "plan.toml", plan)]
         with whole(record, f"With divergences_max = {allowed}") as each:
-            hold(each, [*arguments, "--model", "mi"], results)
+            pooled = hold(each, [*arguments, "--model", "mi"], results)["quantities"]
+            rows = [{"imputation": None, **row} for row in pooled]
+            rows += [{"imputation": p["imputation"], **r} for p in parts for r in p["quantities"]]
+            hold_rows(each, [*arguments, "--model", "mi"], [{"model": "mi", **r} for r in rows])

@@ -50,10 +50,10 @@ cmdstanr <- function(class = "CmdStanMCMC", variables = dimnames(x)[[3]]) {
     .__enclos_env__ = list(private = private), runset = list(args = list(chain_ids = 1:3))
   )
 }
-glmm <- function(c, design = 1) {
-  run <- chains[[c]]
+glmm <- function(c, design = 1, start = 101) {
+  run <- coda::mcmc(x[, c, ], start, thin = 5)
   classed("MCMCglmm",
-    Sol = run[, 1:2], VCV = coda::mcmc(cbind(mu = x[, c, 3]), 101, thin = 5), X = list(x = design)
+    Sol = run[, 1:2], VCV = coda::mcmc(cbind(mu = x[, c, 3]), start, thin = 5), X = list(x = design)
   )
 }
 by_element <- aperm(placed(6), c(3, 1, 2))
@@ -64,13 +64,14 @@ saveRDS(compress = "xz", file = "laid_out.rds", list(
     mcmc.info = list(n.iter = 163, n.burnin = 100, n.thin = 5)
   ),
   jagsUIbasic = classed("jagsUIbasic", samples = chains),
-  runjags = classed("runjags", mcmc = chains, burnin = 100, thin = 5),
+  runjags = classed("runjags", mcmc = chains, other = as_chains(x + 1), burnin = 100, thin = 5),
   no_burnin = classed("runjags", mcmc = chains, burnin = 0, thin = 5),
-  gemtc = classed("mtc.result", samples = chains, sampler = "rjags"),
+  gemtc = classed("mtc.result", samples = chains, sampler = "rjags", other = as_chains(x + 1)),
   gemtc_bugs = classed("mtc.result", samples = chains, sampler = "BRugs"),
   OpenBUGS = bugs(n.iter = 32, n.burnin = 20, n.thin = 5, model.file = "model.txt"),
   WinBUGS = bugs(n.iter = 156, n.burnin = 100, n.thin = 5, program = "WinBUGS"),
   MultiBUGS = bugs(n.iter = 165, n.burnin = 100, n.thin = 5, program = "MultiBUGS"),
+  JAGS = bugs(n.iter = 160, n.burnin = 100, n.thin = 5, program = "jags"),
   no_length = bugs(),
   stanfit = stan(),
   brms = classed("brmsfit", fit = stan(5:12), version = list(brms = package_version("2.20.4"))),
@@ -95,6 +96,9 @@ saveRDS(compress = "xz", file = "laid_out.rds", list(
   with_warmup = list(warmup_draws = as_chains(x + 1), draws = chains),
   one_nimble_chain = list(samples = x[, 1, ], summary = cbind(Mean = 1:3, Median = 1:3)),
   part_first = list(part = chains[, 1:2], whole = as_draws_array(x), thinned = chains),
+  with_record = list(plain = chains, fit = stan(warmup_rows = 0)),
+  two_lengths = lapply(1:2, function(c) glmm(c, start = 100 + c)),
+  last_differs = structure(c(chains, list(chains[[1]][, 3:1])), class = "mcmc.list"),
   two_fits = list(a = chains, b = as_chains(x + rep(0:1, c(71, 1)))),
   arms = list(active = x[, 1, ], control = x[, 2, ]),
   summaries = rep(list(cbind(mean = 1:3, median = 1:3)), 2),
