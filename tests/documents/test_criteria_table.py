@@ -1,4 +1,6 @@
-from chainqual.documents.criteria_table import criteria_rows
+from dataclasses import astuple
+
+from chainqual.documents.criteria_table import criteria_rows, exceptions_by_model
 from validation.studies import estimand, plan
 
 
@@ -25,3 +27,16 @@ def test_exceptions_follow_the_general_limit():
 def test_a_check_that_is_switched_off_is_listed():
     expected = [("Not applied", "The run", "Switched off by the plan (default: none allowed)")]
     assert rows("Stuck chain", "[criteria]\nstuck_chain = false") == expected
+
+
+def test_models_share_the_exceptions_that_they_have_in_common():
+    models = (
+        f'[[models]]\nid = "{id}"\nsampling = {{ thin = 5, seeds = {seed} }}\n{more}'
+        for id, seed, more in (("a", 1, ""), ("b", 2, "criteria.rhat_max = 1.1"))
+    )
+    found = exceptions_by_model(plan(*models))
+    assert {names: list(map(astuple, rows)) for names, rows in found.items()} == {
+        "a; b": [("Thinning interval", "5", False)],
+        "a": [("Seeds", "1", False)],
+        "b": [("Seeds", "2", False), ("R-hat", "1.1 (default 1.01)", True)],
+    }

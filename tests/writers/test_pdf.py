@@ -94,6 +94,18 @@ def test_headings_and_captions_move_with_their_table(document_of, rows):
     assert "".join(with_heading).count("Row") == 9 * rows
 
 
+def test_the_footer_says_that_a_table_goes_on(document_of):
+    rows = "<tr><td>Row</td></tr>" * 100
+    table = f"<table><caption>Long</caption><tbody>{rows}</tbody></table>"
+    pages = read_pages(pdf_of(document_of(f"{table}{'<p>After</p>' * 30}")))
+    assert [("Row" in page.text, "overleaf" in page.text) for page in pages] == [
+        (True, True),
+        (True, True),
+        (True, False),
+        (False, False),
+    ]
+
+
 def test_a_letter_first_met_under_an_accent_is_still_found(document_of):
     (page,) = read_pages(pdf_of(document_of("<p>Q\u0302 and Q and office</p>")))
     assert page.text.startswith("Q\u0302andQandoffice")

@@ -109,9 +109,11 @@ def on_statistics(quantities: Sequence[Quantity], detailed: Sequence[Quantity]) 
             Standing.WITH_DETAILS,
         )
     if two_valued := [q for q in quantities if q.two_valued]:
-        said = listing(
-            f"{q.mention} (the less frequent in {count(q.statistics['rarer_count'], 'draw')})"
-            for q in two_valued
+        first, several = two_valued[0], len(two_valued) > 1
+        fewest = count(min(q.statistics["rarer_count"] for q in two_valued), "draw")
+        subject = f"Each of {listing(q.mention for q in two_valued)}"
+        text = (
+            f"{subject if several else f'The {first.kind} “{first.title}”'} takes only two values; "
+            f"the less frequent occurs in {'at least ' * several}{fewest}."
         )
-        text = f"Only two distinct values occur for {said}."
         yield Note("two-valued", text, Standing.WITH_DETAILS)

@@ -16,7 +16,7 @@ class Ess(StatisticCriterion):
 
     is_minimum, of_precision, basis = True, True, VEHTARI
     remark = "400, or 100 per chain if that is more"
-    headline = "The run holds too little information about {}."
+    headline = "The run contains too little information about {}."
     meaning = "The effective sample size (MCMC ESS) is below the minimum."
 
     def __init__(self, name: str, position: int) -> None:

@@ -1,5 +1,6 @@
 """The models of a grid differ only in its values, so a document lists them as one."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -43,5 +44,8 @@ def _as_one(models: Sequence[Model], texts: Sequence[str]) -> str | None:
         for text, value in zip(texts, values, strict=True):
             around = text.split(value or None)
             if [each.join(around) for each in values] == texts:
-                return f"{', '.join(values[:-1])} or {values[-1]}".join(around)
+                choice, mark = f"{', '.join(values[:-1])} or {values[-1]}", f"[{column[0][0]}]"
+                if around[1:] in ([""], ["."]) and re.search(r"[^\W\d] $", around[0]):
+                    return choice.join(around)
+                return f"{mark.join(around).removesuffix('.')}, where {mark} is {choice}"
     return None

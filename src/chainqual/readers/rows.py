@@ -77,7 +77,7 @@ def table_from_rows(source: Source, rows: Iterable[Row], unit: str) -> Table:
     first_row = head[at + 1][1] if head[at + 1 :] else []
     body = _Body(source, columns.layout_of(source, header, first_row), unit)
     table = body.read(chain(head[at + 1 :], rows))
-    notes = (f"The text above the header on {unit} {line} was skipped.",) if at else ()
+    notes = (f"The text above the header on {unit} {line} was not used.",) if at else ()
     return Table(source, body.layout, *table, unit, notes)
 
 

@@ -282,3 +282,13 @@ def test_blinded_text_of_a_failing_run_changes_only_in_its_hashes(tmp_path, monk
         assert draws.inputs[0].sha256 in words
         texts.add(re.sub("[0-9a-f]{64}", "", words))
     assert len(texts) == 1
+
+
+@pytest.mark.parametrize("blinded", [False, True])
+def test_the_works_cited_are_the_works_listed(blinded):
+    reporting = plan('[reporting]\nsupplementary = ["multivariate_psrf"]')
+    words = text(cq.assess({"a": healthy(), "b": healthy(2)}, reporting, blinded=blinded))
+    before, _, listed = words.rpartition(" References ")
+    cited = set(re.findall(r"(\w+) (?:et al\.|and \w+) \(?(?:19|20)\d\d\b", before))
+    assert cited == set(re.findall(r"(?:^|\. )(\w+) [A-Z]{1,2}, ", listed))
+    assert ("Brooks" in cited) != blinded

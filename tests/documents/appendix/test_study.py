@@ -111,3 +111,12 @@ def test_page_one_of_many_models_names_those_that_fail(tmp_path):
     assert all(squeezed(part) in first for part in ("not met for “m58”", "no fit of “m60”"))
     assert "Contents" in second
     assert pdf_profile.violations(path) == []
+
+
+def test_a_fit_in_summary_gives_each_deviation_with_both_values():
+    sampling = "[sampling]\nchains = 3\nwarmup = 70\nthin = 7"
+    run = studies.run("[sampling]\nwarmup = 60\nthin = 6")
+    fits = {f"m{k}": trials.fit(k, 3) for k in range(1, 4)}
+    body = appendix_document(cq.assess(fits, grid('"1:3"', sampling), run)).body
+    found = [row.xpath("td/text()") for row in body.xpath("//table[@id='m3-deviations']/tbody/tr")]
+    assert [row[1:3] for row in found] == [["3", "4"], ["70", "60"], ["7", "6"]]

@@ -45,7 +45,7 @@ class SamplerCriterion(Threshold):
             )
         elif sampler.other_kind:
             status = Status.NOT_APPLICABLE
-            reason = f"The sampler is not Hamiltonian, given {sampler.other_kind}."
+            reason = f"The sampler is not Hamiltonian, according to {sampler.other_kind}."
         else:
             status = Status.NOT_CHECKED
             reason = f"The sampler is unknown, and the input holds no record of {self.record}."

@@ -62,17 +62,17 @@ def identify(draws: Draws, declared: Sampling, planned: Sampling) -> Sampler:
     ran_hamiltonian_software = False
     for place, software, algorithm, settings in statements:
         if _HAMILTONIAN.search(algorithm):
-            signs.append(f"the algorithm {algorithm} in {place}")
+            signs.append(f"the algorithm in {place} ({algorithm})")
             return Sampler(True, tuple(signs), can_be_overruled=place == "the plan")
         # An algorithm that was planned for other software says nothing of what was run.
         is_other = bool(_OTHER_SOFTWARE.search(software))
         if _OTHER_ALGORITHM.search(algorithm) and not (is_other and ran_hamiltonian_software):
-            return Sampler(False, tuple(signs), f"the algorithm {algorithm} in {place}")
+            return Sampler(False, tuple(signs), f"the algorithm in {place} ({algorithm})")
         if _HAMILTONIAN_SOFTWARE.search(software):
-            signs.append(f"the software {software} in {place}")
+            signs.append(f"the software in {place} ({software})")
             ran_hamiltonian_software = True
         elif is_other:
-            other_software = other_software or f"the software {software} in {place}"
+            other_software = other_software or f"the software in {place} ({software})"
         signs += [f"the setting {name} in {place}" for name in settings if _TUNING.search(name)]
     if signs:
         return Sampler(True, tuple(signs))

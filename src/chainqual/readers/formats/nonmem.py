@@ -169,7 +169,7 @@ def _check_last_row(source: Source, last: _Step) -> None:
 
 def _on_other_steps(steps: list[_Step]) -> list[str]:
     others = [f"{step.number} ({step.method or 'no title'})" for step in steps]
-    return [f"Tables of other estimation steps were skipped: {listing(others)}."] if others else []
+    return [f"Other estimation steps were not used: {listing(others)}."] if others else []
 
 
 def _fixed(step: _Step, summaries: dict[float, Floats]) -> tuple[str, ...]:

@@ -26,7 +26,7 @@ def read_workbook(source: Source) -> Draws:
         table = table_from_rows(source, _rows(sheet), "row")
     draws = read_table(table, "Excel workbook")
     others = [name for name in book.sheet_names if name != sheet.name]
-    notes = [f"Other sheets were skipped: {listing(others)}."] if others else []
+    notes = [f"Other sheets were not used: {listing(others)}."] if others else []
     return replace(draws, notes=(*draws.notes, *notes))
 
 
