@@ -7,8 +7,6 @@ from itertools import groupby
 
 from chainqual.plan.models import Model
 
-_MOST_IN_A_ROW = 20
-
 
 @dataclass(frozen=True)
 class ModelRow:
@@ -20,14 +18,12 @@ class ModelRow:
 def folded(models: Iterable[Model]) -> Iterator[ModelRow]:
     for _, run in groupby(models, _shared):
         alike = list(run)
-        for first in range(0, len(alike), _MOST_IN_A_ROW):
-            part = alike[first : first + _MOST_IN_A_ROW]
-            title = _as_one(part, [model.title for model in part]) if part[0].label else None
-            prior = _as_one(part, [model.prior or "" for model in part])
-            if title is None or prior is None:
-                yield from (ModelRow([model], model.title, model.prior or "") for model in part)
-            else:
-                yield ModelRow(part, title, prior)
+        title = _as_one(alike, [model.title for model in alike])
+        prior = _as_one(alike, [model.prior or "" for model in alike])
+        if title and prior is not None and alike[0].label:
+            yield ModelRow(alike, title, prior)
+        else:
+            yield from (ModelRow([model], model.title, model.prior or "") for model in alike)
 
 
 def _shared(model: Model) -> object:
