@@ -179,8 +179,7 @@ def _hold_in_brief(part, fit, with_ranks):
     }
     said = [actual.get(name, []) for name in _IDENTIFYING]
     part.says("^The run .*kept", said)
-    for each in fit["settings"]:
-        part.says("^Reason in", run.label(each), each["reason"], when=each["reason"])
+    run.hold_deviations(part, fit)
     attempts = [
         [each[key] for key in ("date", "description", "outcome") if key in each]
         for each in run.attempts_of(fit)

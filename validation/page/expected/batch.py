@@ -159,6 +159,7 @@ def _hold_first_page(page, written, plan, model, results, chains):
         for status in ("met", "not met", "not assessable", "unreadable")
     ]
     page.table("statuses").holds(rows)
+    page.says("a signal", 1)
 
 
 def _hold_failures(section, fits):
@@ -229,10 +230,10 @@ def _hold_estimands(section, plan, fits):
 
 def _hold_basis(section, written, plan, chains, sizes_differ):
     given, fingerprint = written.given, written.given.fingerprint
-    section.says("a signal", 1)
     planned.hold_criteria(section, plan, chains)
     section.says("is shown for", chains, 400, 100, when=sizes_differ)
-    planned.hold_identity(section, plan, fingerprint)
+    if plan:
+        planned.hold_identity(section, plan, fingerprint)
     facts = {"Software": planned.software(), "Hash": written.manifest["build_hash"], "Date": TIME}
     for label, key in (("Not assessed", "exclude"), ("Declared constant", "constant")):
         facts |= {label: ", ".join(plan["parameters"][key])} if key in plan["parameters"] else {}

@@ -242,7 +242,7 @@ def read_scale(caption, cue):
     offset, unit = 0, 1
     for _, sentence in caption.sentences(cue):
         numbers = list(map(value_of, numbers_in(sentence)))
-        offset = numbers[0] if "less" in sentence else offset
+        offset = numbers[0] if "minus" in sentence else offset
         unit = numbers[-1] if "units" in sentence else unit
         caption.says(cue, [exact(each) for each in numbers])
     return lambda x: (np.asarray(x, float) - offset) / unit
@@ -327,11 +327,12 @@ def hold_parameters(part, fit):
         every, key=lambda q: (q.name not in leading, STATUSES.index(q["status"]), -_nearness(q))
     )
     shown = ranked[:MOST_LISTED]
-    section.says("count towards", reference(fit.anchor("tally")), when=every)
+    section.says("count towards", when=every)
     counts = [len(shown), len(every)] * (shown != ranked)
-    section.says("gives the diagnostics", reference(fit.anchor("listing")), counts, when=every)
+    tables = [reference(fit.anchor(name)) for name in ("tally", "listing")]
+    section.says("summarises their status", *tables, counts, when=every)
     section.says("No parameter was", when=not every)
-    section.says("Plots follow", [len(fit.plotted)] * bool(fit.plotted[1:]), when=fit.plotted)
+    section.says("are plotted", len(fit.plotted), when=fit.plotted[1:])
     _hold_tally(section, fit)
     rows = [
         {0: each.name, "Mean": estimate(each["mean"], each["sd"]), "SD": Number(each["sd"], 3)}

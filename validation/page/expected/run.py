@@ -45,14 +45,8 @@ def hold_settings(part, fit):
     names = [label(e)[0].lower() for e in unknown if not init or e["setting"] != "initial_values"]
     known = [name.lower() for name in values.SETTINGS.values() if name.lower() not in names]
     others = [only_if(False, name) for name in known if name not in ("iterations", "warm-up")]
-    part.says("^No source", names, others, when=names)
-    rows = [
-        {0: label(each), "Planned": shown(each, "planned"), "Actual": shown(each, "actual")}
-        | {"Reason": each["reason"] or Judged(["Unexplained"], True)}
-        for each in settings
-        if each in fit["deviations"] or each["reason"]
-    ]
-    part.table(fit.anchor("deviations"), "Deviations", fit.named, expected=rows).holds(rows)
+    part.says("^No record is", names, others, when=names)
+    hold_deviations(part, fit)
     rows = [
         {0: number}
         | {key: values.stated(each.get(key)) for key in ("date", "description", "outcome")}
@@ -78,7 +72,7 @@ def hold_draws(part, fit):
     rows = source["warmup_option"]
     part.says("declared the first", rows, when=rows)
     part.says("no row is warm-up", when=rows == 0)
-    part.says("states which rows", when=rows is None and is_stan)
+    part.says("distinguishes warm-up", when=rows is None and is_stan)
     part.says("does not mark warm-up", when=rows is None and not is_stan)
     lengths = sorted({each["draws"] for each in fit.quantities})
     part.says("different iterations", lengths[:1], lengths[-1:], when=lengths[1:])
@@ -139,3 +133,13 @@ def hold_imputations(part, fit):
     statuses = [each["status"] for each in fit.imputations]
     counts = [[s, statuses.count(s)] for s in ("met", *STATUSES[:2]) if s in statuses]
     part.says(r"^Of \d+ imputations", len(statuses), counts)
+
+
+def hold_deviations(part, fit):
+    rows = [
+        {0: label(each), "Planned": shown(each, "planned"), "Actual": shown(each, "actual")}
+        | {"Reason": each["reason"] or Judged(["Unexplained"], True)}
+        for each in fit["settings"]
+        if each in fit["deviations"] or each["reason"]
+    ]
+    part.table(fit.anchor("deviations"), "Deviations", fit.named, expected=rows).holds(rows)

@@ -76,9 +76,9 @@ def _hold_estimands(whole, plan, exceptions):
         section.says("across its models", only_if(grids, "grid"))
     section = whole.section("estimands")
     section.says("estimands are not stated", when=not plan.estimands)
-    has_rules = any(each["success"] for each in plan.estimands)
+    rules = sum(len(each["success"]) for each in plan.estimands)
     several = only_if(plan["study"].get("analyses", [])[1:], "every analysis")
-    section.says("evaluated separately", several, when=has_rules)
+    section.says("evaluated on its own", several, when=rules > 1)
     for number, each in enumerate(plan.estimands, 1):
         models = plan.folded(plan.models_of(each))
         planned.hold_attributes(section, f"estimand-{number}", plan, each, models=models)

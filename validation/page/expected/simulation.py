@@ -206,9 +206,9 @@ def _hold_healthy(section, lead):
     section.table("run-rates", 95).holds(rows)
     section.says("three examples", when=lead.counts[1:])
     estimands = len(lead.plan.estimands)
-    counted = [estimands if estimands > 1 else "the estimand", only_if(lead.models, "this model")]
-    section.says("also includes", counted, when=estimands)
-    section.says("also be resolved", 2, when=lead.rules)
+    counted = [estimands if estimands > 1 else "the estimand"]
+    section.says("each run includes", counted, when=estimands)
+    section.says("sufficient to resolve", 2, when=lead.rules)
     section.says("conservative length is", lead.counts[0], MODERATE, lead.ample)
 
 
