@@ -97,7 +97,7 @@ def test_blinded(record):
 
     Objective: its statuses and counts are those of results.json, the cells of single quantities
     are empty, and its trace is of ranks.
-    Input: the same files, with --blinded; a run that meets the criteria; and 23 failing parameters.
+    Input: the same files, with --blinded; a run that meets the criteria; and 28 failing parameters.
     """
     written, audit = report("--blinded")
     withheld = ["likely", *(f"fixed[{k}]" for k in range(1, 5))]
@@ -143,6 +143,7 @@ def test_other_runs(record):
     hold_report(record, "One chain", fits.one_chain(), figures=True)
     for name, given in fits.final_reports().items():
         hold_report(record, f"Final, with {name} run record", given)
+    hold_report(record, "No parameters", fits.no_parameters())
     hold_report(record, "False draws", fits.false_draws(), figures=True)
     hold_report(record, "A long run", fits.long_run(), figures=True)
     hold_report(record, "62 chains", fits.many_chains(), figures=True)
@@ -157,5 +158,5 @@ def test_crowded_first_page(record):
     Objective: it keeps the status and each problem's headline, and a later section has the rest.
     Input: the main fit, with room on page one for nothing else, and then for some of each list.
     """
-    for room in (0, 2600, 3600):
+    for room in (0, 2600, 3600, 4400):
         hold_report(record, f"Room for {room:,} characters", runs.fit(), room=room)

@@ -65,7 +65,7 @@ def test_other_studies(record):
     """
     results = hold_report(record, "The study", models.mixed(), figures=True)
     statuses = {fit["model"]: fit["status"] for fit in results["fits"] if fit["status"] != "met"}
-    expected = {"tip_100003": "not run", "later": "not applicable"}
+    expected = {"tip_100003": "not run", "later": "not applicable", "tip_100002": "not assessable"}
     expected |= dict.fromkeys(("tip_100001", "control", "pooled"), "not met")
     record.equal("Other than met", statuses, expected, source=TRUTH)
     hold_report(record, "Blinded", models.mixed("--blinded"), figures=True)
@@ -75,4 +75,5 @@ def test_other_studies(record):
     hold_report(record, "A sound imputed model", runs.study("--model", "mi"))
     hold_report(record, "Few results", models.sparse())
     hold_report(record, "Sound models", models.sound(), figures=True)
+    hold_report(record, "One of these", models.sound("--model", "first"))
     hold_report(record, "These, blinded", models.sound("--blinded"))

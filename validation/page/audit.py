@@ -13,6 +13,8 @@ from .cells import Absent, Judged, flattened, numbers_in, phrase, reference, sho
 
 _PASSAGES = ("h1", "h2", "h3", "p", "li", "caption", "figcaption")
 _BREAK = re.compile(r"(?<=[.?!])\s+|(?<=\.”)\s+|\s*¶\s*")
+# What is left where a template prints a value that is missing.
+_DEBRIS = re.compile(r".None\b|\bnan\b|\(\)|\( | [.,;)](?!\d)")
 _WORD = re.compile(r"[^\s():,]+")
 
 
@@ -89,7 +91,13 @@ class Audit:
         for _, each in self.whole.sentences(""):
             if numbers_in(each) or known.search(re.sub("⟦.*?⟧", "", each)):
                 self.faults.append(f"unchecked “{each}”")
+        printed = [passage.text for passage in self.passages.values()]
+        printed += [self.text(cell) for table in self.tables for cell in table.iter("td", "th")]
+        self.faults += [f"debris in “{text}”" for text in printed if _DEBRIS.search(text)]
+        self.faults += ["debris" for passage in self.passages.values() if passage.text == "None"]
         for table in self.tables.values():
+            widths = {len(row) for row in table.rows}
+            self.expect(f"{table.name}: columns", widths - {len(table.headings)}, set())
             if left := [text for cell, text in table.unchecked.items() if text]:
                 self.faults.append(f"{table.name}: unchecked {left[:5]}")
         drawn = [each.get("id") for each in self.whole.elements if each.tag == "figure"]
@@ -175,6 +183,11 @@ class Part:
         if when:
             said = [sentence for _, sentence in found[:3]]
             self.audit.faults.append(f"no sentence on “{cue}” has {values}, among {said}")
+
+    def refers(self, *ids):
+        """Its references are to these, in this order. An id that is not text is left out."""
+        found = re.findall("⟦(.*?)⟧", " ".join(passage.text for passage in self.passages))
+        self.audit.expect("References", found, [id for id in ids if id and isinstance(id, str)])
 
     def has(self, text):
         return any(" ".join(text.split()) in passage.rest for passage in self.passages)

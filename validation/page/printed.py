@@ -35,14 +35,15 @@ def hold_pdf(record, written, running):
     rows = len(written.body.xpath("//tr"))
     record.equal(f"PDF: rows that are not in place, of {rows}", misplaced, [], source=SAME)
 
-    pages = [page for page, run in runs for _ in squeezed(run.text)]
+    letters = [(page, run) for page, run in runs for _ in squeezed(run.text)]
     text, place, lacking, page_of = squeezed("".join(run.text for _, run in runs)), 0, [], {}
     lines = written.body.xpath("//h1|//h2|//h3|//p|//li|//caption|//figcaption")
     for line in lines:
         if (found := text.find(wanted := squeezed(words(line)), place)) < 0:
             lacking.append(words(line))
         elif wanted:
-            place, page_of[line] = found + len(wanted), (pages[found], found + len(wanted))
+            place, page_of[line] = found + len(wanted), (letters[found][0], found + len(wanted))
+            lacking += _unmarked(line, [run for _, run in letters[found:place]])
     record.equal(f"PDF: passages that it lacks, of {len(lines)}", lacking, [], source=SAME)
     _hold_contents(record, written.body, text, page_of)
 
@@ -55,6 +56,18 @@ def hold_pdf(record, written, running):
         wanted = [*running, f"Page {page.number} of {total}"]
         lacking += [(page.number, each) for each in wanted if squeezed(each) not in small]
     record.equal("PDF: what its headers and footers lack", lacking, [], source=SAME)
+
+
+def _unmarked(line, runs):
+    """What is not bold, raised or lowered as it should be. There is a run for each letter."""
+    place = len(squeezed(line.text or ""))
+    for child in line:
+        own = squeezed(words(child))
+        rise = runs[place].baseline - runs[place - 1].baseline if own else 0
+        heavy = not own[:1].isalnum() or "Bold" in runs[place].font
+        if not {"strong": heavy, "sup": rise > 0, "sub": rise < 0}.get(child.tag, True):
+            yield f"{own} as <{child.tag}>"
+        place += len(own + squeezed(child.tail or ""))
 
 
 def _hold_contents(record, body, text, page_of):

@@ -27,9 +27,12 @@ EPOCH, TIME = "1800000123", "2027-01-15 08:02:03 UTC"
 
 
 class Written:
-    """The output of a command. Unless `in_full`, page one has `room` for so many characters."""
+    """The output of a command. Unless `in_full`, page one has `room` for so many characters.
 
-    def __init__(self, name, given, *, in_full=False, room=math.inf):
+    If it is run `twice`, this is the output of the second run.
+    """
+
+    def __init__(self, name, given, *, in_full=False, room=math.inf, twice=False):
         self.given, self.in_full, self.room = given, in_full, room
         with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as setting:
             setting.setenv("SOURCE_DATE_EPOCH", EPOCH)
@@ -47,7 +50,8 @@ class Written:
                     self.hashes = {}
                     cq.write_appendix(cq.assess(given.fits["fit"]), Path(folder, "out"))
                 else:
-                    run = command(name, *arguments, "-o", Path(folder, "out"))
+                    for again in [[], ["--overwrite"]][: 1 + twice]:
+                        run = command(name, *arguments, *again, "-o", Path(folder, "out"))
             if not files.called:
                 raise RuntimeError(f"chainqual {name} wrote nothing: {run.output}")
             self.files = _contents(Path(folder, "out"))

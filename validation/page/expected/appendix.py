@@ -55,7 +55,8 @@ def audit_appendix(written, validation=None):
 
 def _hold_plan(part, written, plan, chains, hamiltonian):
     quoted = "plan_fingerprint" in written.given.run
-    part.says("specifies the", reference("plan-identity"), when=plan)
+    part.says("planned models", reference("models"), when="fits" in written.results)
+    part.says("specifies the", reference("plan-identity"), reference("criteria"), when=plan)
     part.says("fingerprint matches", when=quoted)
     part.says("not been compared", when=plan and not quoted)
     planned.hold_identity(part, plan, written.results["plan"]["fingerprint"])
@@ -249,6 +250,7 @@ def _hold_forest(section, id, found):
 def _hold_tipping(part, id, tipping, found):
     on_grid = [each for each in found if each.fit.model["grid"] == tipping["grid"]]
     on_grid.sort(key=lambda each: each.fit.model["value"])
+    drawn = [each for each in on_grid if each["mean"] is not None]
     first = on_grid[0]
     place = [each["rule"] for each in first.decisions].index(tipping["rule"])
     part.select("self::h3").reads(
@@ -258,12 +260,12 @@ def _hold_tipping(part, id, tipping, found):
     part.says("a grid of", len(on_grid), tipping["key"])
     caption = part.section(id)
     scale = quantities.read_scale(caption, "axis shows")
-    grid = [each.fit.model["value"] for each in on_grid]
+    grid = [each.fit.model["value"] for each in drawn]
     check = partial(
         plots.hold_tipping,
         key=tipping["key"],
         grid=scale(grid),
-        decisions=[each.decisions[place] for each in on_grid],
+        decisions=[each.decisions[place] for each in drawn],
         open=[value in tipping["open_at"] for value in grid],
     )
     part.figure(id, check)

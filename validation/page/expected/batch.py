@@ -115,6 +115,7 @@ def audit_batch(written, results):
     section = whole.section("unreadable-section", causes)
     rows = [{0: name, 1: cause} for name, cause in causes.items()]
     section.table("unreadable", expected=rows).holds(rows[:_MOST_UNREADABLE])
+    section.refers(causes and "statuses")
     section.says("The first", _MOST_UNREADABLE, len(rows), when=rows[_MOST_UNREADABLE:])
     _hold_basis(whole.section("basis"), written, plan, chains, len(sizes) > 1)
     hold_numbering(audit, written.body, None)

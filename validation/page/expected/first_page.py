@@ -91,7 +91,7 @@ class FirstPage:
         hold_frame(self.page, status)
         headline = f"Criteria {status}" + " in a blinded assessment" * results["blinded"]
         panel.select("p[@class='headline']").reads(headline)
-        panel.says("assessed against", basis(self.given.plan))
+        panel.says("assessed against", only_if(self.is_study, "Each fit"), basis(self.given.plan))
         if self.is_study:
             number = sum(bool(fit.id) for fit in self.fits)
             sizes = [number] if number > 1 else ["single"]
@@ -100,6 +100,7 @@ class FirstPage:
         panel.says("every criterion", sizes, when=status == "met")
         panel.quotes(*filter(None, [results["caveat"]]))
         self.page.says("a signal", 1, when=status == "met")
+        self.page.says("Further caveats", reference("caveats"), when=status == "met")
         problems, items = results["problems"], panel.select("ul")
         explained = len(list(takewhile(lambda each: items.has(each["detail"]), problems)))
         whole = [f"{each['headline']} {each['detail']}" for each in problems]

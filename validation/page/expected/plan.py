@@ -3,7 +3,7 @@
 import re
 from importlib import metadata
 
-from ..cells import Judged, exact, listed, only_if, reference
+from ..cells import Judged, exact, listed, only_if
 from ..given import as_one, title
 from . import values
 
@@ -154,6 +154,10 @@ def _exceptions(own, general):
             yield [_label(key)], Judged(cells, _is_looser(key, limit, defaults[key]))
     for key in (key for key, limit in changed.items() if not _differs(limit, defaults.get(key))):
         yield [_label(key)], Judged(["the default"], False)
+    of_parameters = own["parameters"].get("criteria", {})
+    for key in of_parameters.keys() - general["parameters"].get("criteria", {}).keys():
+        limit, cells = of_parameters[key], [exact(of_parameters[key]), exact(defaults[key])]
+        yield [_label(key), "parameters"], Judged(cells, _is_looser(key, limit, defaults[key]))
     for key, word in (("constant", "constant"), ("exclude", "Not assessed")):
         if (names := own["parameters"].get(key)) != general["parameters"].get(key):
             yield [word], Judged(names or ["none"], False)
@@ -228,9 +232,7 @@ def hold_methods(part, plan, applies):
     asked = plan["reporting"].get("supplementary", [])
     of_supplements = [number for name in asked for number in _OF_SUPPLEMENTS[name]]
     is_hpd = values.interval_kind(plan) == "HPD"
-    part.says(
-        "unpublished", only_if(applies["decisions"], reference("methods-decisions")), once=False
-    )
+    part.until("h2").refers("methods-blind-spots", applies["decisions"] and "methods-decisions")
     part.audit.expect("HPD is described", part.has("shortest span"), is_hpd)
     part.audit.expect("Intervals are called equal-tailed", part.has("equal-tailed"), not is_hpd)
     for name, constants in _CONSTANTS.items():

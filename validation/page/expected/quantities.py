@@ -41,7 +41,7 @@ _PATTERNS = (
 def hold_estimands(part, fit):
     part.says("pooled over", len(fit.imputations), when=fit.imputations and fit.estimands)
     reason = "plan defines no" if fit.plan else "Without a plan"
-    part.says("no estimand", reason, when=not fit.estimands)
+    part.says("no estimand", reason, only_if(fit.model, "this model"), when=not fit.estimands)
     for number, each in enumerate(fit.estimands, 1):
         id = fit.anchor(f"estimand-{number}")
         section = part.section(id)
@@ -155,13 +155,20 @@ def hold_reading(text, quantity, brief=False, terse=False):
         text.quotes(first["reason"])
     if not is_rare and all(quantity[name] is None for name in (*values.HEADINGS, "mcse_ratio")):
         text.quotes("Its diagnostics are undefined: " + first["reason"].partition(": ")[2])
+    text.says("diagnostics are undefined", when=False)
     failing = [f for f in findings if failed(f) and f["criterion"] != "decision"]
     text.quotes(*(f["reason"] for f in failing if quantity.varies or f["observed"] is not None))
     open = any(f["criterion"] == "decision" and f["status"] == "not met" for f in findings)
     text.says("is not resolved", when=open)
     faults = [f for f in fit.checks if failed(f) and quantity.name in f.get("variables", ())]
     labels = listed(values.LABELS[f["criterion"]].lower() for f in faults)
-    text.says("of the run:", labels, reference(fit.worst.anchor("checks")), when=faults)
+    text.says(
+        "of the run:",
+        "faults" if faults[1:] else "a fault",
+        labels,
+        reference(fit.worst.anchor("checks")),
+        when=faults,
+    )
     text.says("other criteria", when=not faults and status == "met" and fit["status"] == "not met")
     measurable = quantity["ess_bulk"] is not None and (quantity["rhat"] or math.inf) < math.inf
     if measurable and not fit.imputations and not (terse and status == "met"):
@@ -341,6 +348,7 @@ def hold_parameters(part, fit):
         for each in shown
     ]
     section.table(fit.anchor("listing"), "Parameters", fit.named, expected=every).holds(rows)
+    section.says("ordered by", only_if(fit["status"] != "met", "status"), when=every)
     section.says("in bold", when=every and fit["status"] != "met")
     section.says("undefined value", None, when=not all(each.varies for each in shown))
     section.select("self::p").quotes(*fit.notes("details"))

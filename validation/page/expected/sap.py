@@ -35,6 +35,7 @@ def audit_sap(written):
     planned.hold_caveats(whole)
     _hold_shells(whole.section("shells"), plan, hamiltonian)
     section = whole.section("approval")
+    section.refers("plan-identity")
     planned.hold_identity(section, plan, fingerprint)
     section.says("produced by", planned.software(), written.manifest["build_hash"])
     section.headed("Role").holds([{0: role} for role in ("Author", "Reviewer", "Approver")])
@@ -71,6 +72,7 @@ def _hold_first_page(page, plan, fingerprint, outlooks, looser):
 def _hold_estimands(whole, plan, exceptions):
     if section := whole.section("models-section", plan.models):
         planned.hold_models(section, plan)
+        section.refers("models", exceptions and "exceptions")
         section.says("A variant", only_if(exceptions, reference("exceptions")))
         grids = any("for_each" in model for model in plan.models.values())
         section.says("across its models", only_if(grids, "grid"))
@@ -110,11 +112,8 @@ def _hold_criteria(section, plan, hamiltonian, exceptions):
     """Returns whether any is looser than its default."""
     chains, parameters = plan["sampling"].get("chains"), plan["parameters"]
     scoped = parameters.keys() & {"constant", "exclude"}
-    section.says(
-        "will apply to",
-        only_if(scoped, reference("scope")),
-        only_if(exceptions, reference("exceptions")),
-    )
+    limits = (scoped and "scope", exceptions and "exceptions")
+    section.refers("criteria", "methods", *limits, "methods-supplementary")
     section.says("in summary", when=plan.models)
     section.says("is shown for", 4, when=not chains)
     section.says("if that is more", 400, 100, when=not chains)

@@ -136,6 +136,7 @@ def hold_outlook(page, every):
         share, *interval = _percent(simulated.rate(lead.healthy(MODERATE), lead.sets[0][0]))
         size = ["assumed", lead.size] if lead.assumed else "planned"
         said = [only_if(False, "scaled"), size, MODERATE, share, 95, interval]
+    page.select("self::p").refers(said and "simulation")
     page.says("In simulated", said, when=said)
 
 
@@ -153,6 +154,7 @@ def hold_simulation(whole, plan, every):
         section.says("lag-1", 1)
         section.says("scaled down", when=False)
         section.says("Clopper", 95)
+        section.until("h2").refers("criteria")
         _hold_healthy(section.section("false-failures"), lead)
         _hold_faults(section.section("faults"), lead)
     if part := section.section("resolution-section", lead.rules):
@@ -171,6 +173,7 @@ def hold_simulation(whole, plan, every):
             }
             for each in every
         ]
+        part.refers("outlooks", "false-failures")
         part.table("outlooks").holds(rows)
         part.says("autocorrelation of", MODERATE)
         part.says("are assumed", 10, when=any(each.counts[1:] for each in every))
@@ -198,7 +201,9 @@ def _hold_healthy(section, lead):
     section.table("quantity-rates").holds(rows)
     section.says("simulated for each", simulated.RUNS)
     section.says("true MCMC ESS is", "S(1 − ρ)/(1 + ρ)")
-    section.says("further sets", when=lead.sets[_MOST_SETS:])
+    further = ["detection", "run-rates"] if lead.sets[_MOST_SETS:] else []
+    section.says("further sets", when=further)
+    section.refers("quantity-rates", "run-rates", *further, "quantity-rates")
     rows = [
         cells | {f"{n:,} parameters": _percent(lead.run_rate(rho, n)) for n in lead.counts}
         for rho, cells in start.items()
@@ -226,6 +231,7 @@ def _hold_faults(section, lead):
             for name, x in scenarios
         ]
     )
+    section.refers("detection")
     table.is_headed("Fault", *(_subjects(lead, estimands) for _, estimands in shown))
     section.says("simulated for each", simulated.RUNS_OF_FAULT)
 
@@ -243,6 +249,7 @@ def _hold_resolution(section, lead):
                 | {"Unresolved": [probability(end, threshold) for end in ends]}
                 | {"tolerance": math.ceil(needed)}
             )
+    section.refers("methods-decisions", "resolution")
     section.table("resolution").holds(rows)
     section.says("will be unresolved", 99, "includes")
     section.says("simulated for each", simulated.RUNS_OF_RULE)

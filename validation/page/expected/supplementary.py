@@ -54,6 +54,7 @@ def hold_supplementary(part, fit):
     _hold_stored(part.audit, fit, asked, detailed)
     rows = list(map(_classical_row, detailed))
     section.table(fit.anchor("classical"), "R-hat", fit.named, expected=rows).holds(rows)
+    section.says("Geweke’s z is that", "largest absolute", when=rows)
     section.says("confidence limit", exact(97.5), when=rows)
     section.says("indicates a heavy", exact(0.5), when=rows)
     tables = [each.get("id") for each in section.select("self::table").elements[bool(rows) :]]

@@ -20,7 +20,9 @@ def hold_worked(part, fit):
         return
     quantity = min(usable, key=lambda each: not each.is_primary)
     x, n, limit = quantity.draws, quantity["draws"] // 2, quantity.limit("rhat")
-    section.says("definition of", reference("halves"), quantity.title, fit.worst.named)
+    section.says(
+        "definition of", reference("halves"), reference("steps"), quantity.title, fit.worst.named
+    )
     section.says("Splitting", 2 * len(x), n, only_if(x.shape[1] % 2, "middle draw"))
     section.says("folded about", Number(np.median(x), unit=x.std() / 1e4))
     section.says("column of means", n)

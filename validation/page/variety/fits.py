@@ -43,7 +43,7 @@ def sound(*options):
     scope = '[parameters]\nexclude = ["spare", "gone"]\ncriteria = { ess_tail_min = 350 }\n'
     plan = HEAD + sampling + scope + SUPPLEMENTS + STEPS + DESCRIBED + FINAL
     variables = {"a": normal(1), "far": 50000 + normal(2), "n": inputs.integers(3, (4, 250), 5)}
-    variables |= {"heavy": inputs.cauchy(4, (4, 250)) / 2**30, "spare": normal(5)}
+    variables |= {"heavy": 1 + inputs.cauchy(4, (4, 250)) / 2**30, "spare": normal(5)}
     estimands = {"effect": lambda x: x["a"] / 2 - 2, "sure": lambda x: x["a"] < 20}
     options = ("--warmup", 0, "--same-data", *options)
     return Given(plan, {"fit": variables}, quoting(plan) + _SOUND_RUN, options, estimands)
@@ -65,6 +65,7 @@ def unplanned(*options, shift=0):
     """No plan, an odd length, and more parameters than a table lists."""
     last = shift * np.array([[0], [0], [0], [1]])
     further = {f"u[{k}]": k * (normal(20 + k, (4, 301)) + last) for k in range(1, 19)}
+    further |= {f"hole[{k}]": np.nan * further["u[1]"] for k in range(1, 1 + 5 * shift)}
     return Given(fits={"fit": _disagreeing() | further}, options=options)
 
 
@@ -141,6 +142,13 @@ def one_chain(style="", run=""):
     x["flag"] = inputs.bernoulli(17, shape, 0.3)
     x["even"] = 1.0 * (x["y"] > np.median(x["y"]))
     return Given(f"made_from_draws = true\n{studies.HEAD}{sampling}{style}", {"fit": x}, run)
+
+
+def no_parameters():
+    """Two chains, whose one estimand has two values, half its draws each."""
+    x = normal(48, (2, 300))
+    tables = '[parameters]\nexclude = ["x"]\n', estimand("x", rule("> 0.5", 0.2))
+    return Given("".join([studies.HEAD, *tables]), {"fit": {"x": 1.0 * (x > np.median(x))}})
 
 
 def final_reports():

@@ -55,6 +55,7 @@ label = "Another scale"
 role = "secondary"
 sampling = { thin = 5 }
 criteria = { ess_bulk_min = 500 }
+parameters = { criteria = { ess_tail_min = 250 } }
 """
 ESTIMANDS = """
 [[estimands]]
@@ -93,6 +94,8 @@ analysis = "interim"
 [fits.active]
 code = ["code/model.stan", "code/fit.R"]
 data = ["data/trial.csv"]
+deviations = { warmup = "As short as it could be." }
+attempts = [{ description = "Too few draws." }]
 [fits.other]
 sampling = { thin = 4, software = "JAGS", seeds = [21, 22, 23, 24] }
 deviations = { thin = "It mixed well." }
@@ -117,19 +120,21 @@ def mixed(*options):
     means |= {"tip_100001": 2.4, "tip_100002": 3.6}
     fits = {id: _stan(100 + 11 * k, mean) for k, (id, mean) in enumerate(means.items())}
     fits["tip_100001"]["divergent__"][0, [5, 200]] = 1
+    fits["tip_100002"]["a"][1, 9] = np.nan
     fits["pooled"] = [_stan(170 + 11 * k, 1.8 + k / 9) for k in range(4)]
     for k, shift in ((0, 0.45), (2, 0.8)):
         fits["pooled"][k]["a"][k] += shift
         fits["pooled"][k]["divergent__"][1] = 0
     for seed, id in ((290, "control"), (295, "other")):
         a, t = (normal(seed + k, runs.SHAPE) for k in (0, 1))
-        fits[id] = {"a": a, "t": (seed + t) / 2**24}
+        fits[id] = {"a": a, "t": (seed + t) / 2**24 + 1}
     fits["control"]["z"] = normal(292, runs.SHAPE) + np.array([[0], [1], [0], [0]])
     further = [estimand(f"a + {k}", 'model = "other"\n', id=f"plus_{k}") for k in range(1, 6)]
     estimands = {f"plus_{k}": lambda x, k=k: x["a"] + k for k in range(1, 6)}
     estimands["gain"] = lambda x: x["active"]["a"] - x["control"]["a"]
     paths = ("code/model.stan", "code/fit.R", "data/trial.csv", "code/other.jags", "fits/old.txt")
     general = '[sampling]\nsoftware = "JAGS"\nchains = 4\n[reporting]\ninterval = "hpd"\n'
+    general += 'supplementary = ["gelman_rubin"]\n'
     plan = "".join([HEAD, general, MODELS, STEPS, ESTIMANDS, *further])
     return Given(plan, fits, quoting(plan) + _RUN, options, estimands, {p: p for p in paths})
 

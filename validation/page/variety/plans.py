@@ -9,7 +9,7 @@ from .texts import DESCRIBED, FINAL, HEAD, STEPS, SUPPLEMENTS, model, rule
 
 def _of_models():
     """The primary model is not the first, and has a size, limits and estimands of its own."""
-    general = '[sampling]\nsoftware = "JAGS"\nchains = 2\niterations = 45\nthin = 1\n'
+    general = '[sampling]\nsoftware = "JAGS"\nchains = 5\niterations = 20\nthin = 1\n'
     own = 'software = "CmdStan", chains = 3, iterations = 60, settings = { adapt_delta = 0.95 } }'
     models = MODELS.replace('software = "CmdStan" }', f"{own}\nparameters = {{ count = 6 }}")
     models = models.replace("thin = 5", "thin = 3").replace("count = 2", "exclude = ['y']")
@@ -51,11 +51,12 @@ def _ample():
 
 def plans():
     open = estimand("x", "criteria = { decision = false }", rule("> 0", 0.999))
+    scope = '[parameters]\nexclude = ["y"]\n'
     texts = {
         "Several models": _of_models(),
         "Too short": _too_short(),
-        "Chains not stated": f"{studies.HEAD}[sampling]\niterations = 14",
-        "A high threshold": f"{studies.HEAD}[sampling]\nchains = 3\niterations = 60\n{open}",
+        "Chains not stated": f"{studies.HEAD}{scope}[sampling]\niterations = 14",
+        "A high threshold": f"{studies.HEAD}[sampling]\nchains = 2\niterations = 30\n{open}",
         "One chain": _ample(),
     }
     return {name: Given(text) for name, text in texts.items()}
