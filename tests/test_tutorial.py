@@ -29,7 +29,7 @@ def test_the_tutorial_from_init_to_a_verified_appendix(tmp_path):
     assert said["verify"].splitlines()[-1].startswith("Verified")
     appendix = " ".join(extract_text(tmp_path / "appendix" / "convergence-appendix.pdf").split())
     assert "Criteria met" in appendix
-    assert "tips between" in appendix
+    assert "tipping point lies between" in appendix
     assert "validation-report.pdf" in appendix
 
 
