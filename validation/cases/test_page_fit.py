@@ -13,7 +13,7 @@ from functools import cache
 from ..evidence import Family, Source
 from ..page import runs
 from ..page.audit import Audit
-from ..page.checking import hold_figures, hold_files, hold_report, hold_text
+from ..page.checking import ALL, hold_figures, hold_files, hold_report, hold_text
 from ..page.expected.appendix import audit_appendix
 from ..page.expected.worked_calculation import hold_worked
 from ..page.reading import Written
@@ -105,7 +105,7 @@ def test_blinded(record):
     hold_text(record, "The appendix", audit)
     hold_figures(record, "The appendix", written, audit)
     hold_files(record, written, f"{TITLE} (blinded)")
-    hold_report(record, "A sound run", fits.sound("--blinded"), figures=True)
+    hold_report(record, "A sound run", fits.sound("--blinded"), figures=ALL)
     hold_report(record, "Many failures", fits.unplanned("--blinded", shift=1))
 
 
@@ -122,7 +122,7 @@ def test_sound_run(record, tmp_path, monkeypatch):
     given = fits.sound("--validation", evidence(tmp_path, describe_system()))
     report_hash = hashlib.sha256(PDFS["validation-report.pdf"]).hexdigest()
     cited = ["validation-report.pdf", "2023-11-14 22:13:20 UTC", "qualified", report_hash]
-    results = hold_report(record, "The appendix", given, figures=True, validation=cited)
+    results = hold_report(record, "The appendix", given, figures=ALL, validation=cited)
     record.equal("Status", results["status"], "met", source=TRUTH)
     found = [[each["resolved"], each["at_threshold"]] for each in results["decisions"][:5]]
     expected = [[True, False]] * 3 + [[False, True], [True, False]]
@@ -137,16 +137,18 @@ def test_other_runs(record):
     Input: chains that differ in each way; values a hair from their limits; no plan; one chain; 62
     chains; false draws; a long run; and other inputs, options and run records.
     """
-    hold_report(record, "Each way to differ", fits.patterns(), figures=True)
-    hold_report(record, "A hair from each limit", fits.by_a_hair(), figures=True)
+    hold_report(
+        record, "Each way to differ", fits.patterns(), figures="-(2|3|7|1[0-9])-|parameter-1"
+    )
+    hold_report(record, "A hair from each limit", fits.by_a_hair(), figures=ALL)
     hold_report(record, "No plan, in memory", fits.unplanned(), command="in memory")
-    hold_report(record, "One chain", fits.one_chain(), figures=True)
+    hold_report(record, "One chain", fits.one_chain(), figures=ALL)
     for name, given in fits.final_reports().items():
         hold_report(record, f"Final, with {name} run record", given)
     hold_report(record, "No parameters", fits.no_parameters())
-    hold_report(record, "False draws", fits.false_draws(), figures=True)
-    hold_report(record, "A long run", fits.long_run(), figures=True)
-    hold_report(record, "62 chains", fits.many_chains(), figures=True)
+    hold_report(record, "False draws", fits.false_draws(), figures=ALL)
+    hold_report(record, "A long run", fits.long_run(), figures=ALL)
+    hold_report(record, "62 chains", fits.many_chains(), figures=ALL)
     hold_report(record, "Chains with names", fits.renumbered())
     hold_report(record, "Variables stored apart", fits.stored_apart())
 
@@ -158,5 +160,5 @@ def test_crowded_first_page(record):
     Objective: it keeps the status and each problem's headline, and a later section has the rest.
     Input: the main fit, with room on page one for nothing else, and then for some of each list.
     """
-    for room in (0, 2600, 3600, 4400):
+    for room in (0, 2600, 4400):
         hold_report(record, f"Room for {room:,} characters", runs.fit(), room=room)

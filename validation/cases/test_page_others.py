@@ -47,13 +47,13 @@ def test_batch_report(record, tmp_path):
     Objective: each cell of batch-results.csv is that of the fit alone. Each count, share,
     percentile and worst fit is in its row and column, and each fit in its bar of the histograms.
     Input: twelve fits, of which five meet the criteria, four do not, two have a constant
-    parameter and one is cut off; 48 with several estimands, copies and deviations, resumed from
-    their checkpoint; two sound ones; and two without a plan.
+    parameter and one is cut off; 26 with several estimands, copies and deviations, resumed from
+    their checkpoint; two sound ones; and 24 without a plan, most of them cut off.
     """
-    every = {"Twelve": runs.batch(), "48": batches.large()}
+    every = {"Twelve": runs.batch(), "26": batches.large()}
     every |= {"Sound": batches.sound(), "Unplanned": batches.unplanned()}
     for name, given in every.items():
-        written = Written("batch", given, in_full=name == "Twelve", twice=name == "48")
+        written = Written("batch", given, in_full=name == "Twelve", twice=name == "26")
         results = alone(given, tmp_path / name)
         audit = audit_batch(written, results)
         hold_text(record, f"{name} fits", audit)

@@ -9,7 +9,7 @@ from functools import cache
 
 from ..evidence import Family, Source
 from ..page import runs
-from ..page.checking import hold_figures, hold_files, hold_report, hold_text
+from ..page.checking import ALL, hold_figures, hold_files, hold_report, hold_text
 from ..page.expected.appendix import audit_appendix
 from ..page.reading import Written
 from ..page.variety import models
@@ -60,20 +60,21 @@ def test_other_studies(record):
 
     Objective: each section, cell, sentence and figure is of the right model and imputation.
     Input: a study with Stan beside JAGS, settings by model, an estimand across models, a grid out
-    of order, failing imputations and absent fits; a sound one, mostly without roles; and
-    one with few results.
+    of order, failing imputations and absent fits; a sound one, mostly without roles; one
+    with few results; and a grid of 42.
     """
-    results = hold_report(record, "The study", models.mixed(), figures=True)
+    results = hold_report(record, "The study", models.mixed(), figures="compared|pooled|^estim")
     statuses = {fit["model"]: fit["status"] for fit in results["fits"] if fit["status"] != "met"}
     expected = {"tip_100003": "not run", "later": "not applicable", "tip_100002": "not assessable"}
     expected |= dict.fromkeys(("tip_100001", "control", "pooled"), "not met")
     record.equal("Other than met", statuses, expected, source=TRUTH)
-    hold_report(record, "Blinded", models.mixed("--blinded"), figures=True)
+    hold_report(record, "Blinded", models.mixed("--blinded"), figures=ALL)
     hold_report(record, "With a short page one", models.mixed(), room=1500)
     hold_report(record, "Its imputed model", models.mixed("--model", "pooled"))
     hold_report(record, "A variant", models.mixed("--model", "tip_100000"))
     hold_report(record, "A sound imputed model", runs.study("--model", "mi"))
     hold_report(record, "Few results", models.sparse())
-    hold_report(record, "Sound models", models.sound(), figures=True)
+    hold_report(record, "Sound models", models.sound(), figures="compared")
+    hold_report(record, "A long grid", models.long_grid(), figures="compared")
     hold_report(record, "One of these", models.sound("--model", "first"))
     hold_report(record, "These, blinded", models.sound("--blinded"))

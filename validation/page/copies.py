@@ -103,10 +103,11 @@ def _hold_pictures(record, written, images):
     """`images` are of the figures and the formulas, in order."""
     order, shares = written.body.xpath("//img"), []
     record.equal("Word: pictures", len(images), len(order), source=SAME)
+    figures = written.figures(written.body.xpath("figure/@id"))
     for element, content in zip(order, images, strict=True):
         if element.getparent().tag == "figure":
             grey = np.asarray(Image.open(io.BytesIO(content)).convert("L"))[::-1]
-            shares += _likeness(written.figure(element.getparent().get("id")), grey)
+            shares += _likeness(figures[element.getparent().get("id")], grey)
     if shares:
         what = "Word: share of a figure's corners, areas, symbols or labels that are as in the PDF"
         record.at_least(what, shares, 0.999, source=SAME)
@@ -129,7 +130,8 @@ def _likeness(figure, grey):
         alike.append((patch.min() < 250) != shape.is_open or np.ptp(shape.points[:, 1]) == 0)
     for label in figure.labels:
         (left, right), (bottom, top) = pixels([label.box[:2], label.box[2:]])
-        alike.append(grey[max(bottom, 0) : top, max(left, 0) : right].min(initial=255) < 128)
+        ink = grey[max(bottom, 0) : top, max(left, 0) : right] < 200
+        alike.append(ink[:, :7].any() and ink[:, -7:].any())
     return [np.any(around, axis=0).mean(), np.mean(alike)]
 
 

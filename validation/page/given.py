@@ -137,18 +137,22 @@ class Plan(dict):
         return is_primary(self.models[id]) or not {"role", "of"} & set(self.models[id])
 
     def folded(self, ids):
-        """The ids of each grid with labels, or of a single model, by the title that they share."""
-        rows = {}
+        """The ids of each grid with labels, or of one model, by their shared title."""
+        grids = {}
         for id in (id for id in self.models if id in ids):
             model = self.models[id]
-            rows.setdefault(model["grid"] if "label" in model else id, []).append(model)
-        return {as_one(own, title(own[-1])): [each["id"] for each in own] for own in rows.values()}
+            grids.setdefault(model["grid"] if "label" in model else id, []).append(model)
+        return {as_one(own, title(own[-1])): [m["id"] for m in own] for own in grids.values()}
 
     def models_of(self, estimand):
         if "::" in estimand["expression"]:
             return []
         homes = set(_listed(estimand.get("model", list(self.models))))
-        return [id for id in self.models if homes & {each["id"] for each in self._line(id)}]
+        return [
+            id
+            for id in self.models
+            if homes & {m[k] for m in self._line(id) for k in ("id", "grid")}
+        ]
 
     def of_model(self, id):
         """With what the model inherits. Without an id, that of the estimands across models."""

@@ -79,18 +79,8 @@ class Written:
         return [plan["study"]["protocol"], *filter(None, style)]
 
     @cached_property
-    def pdf(self):
-        if self.in_full:
-            return self.file("pdf")
-        figures = copy.deepcopy(self.body)
-        figures[:] = figures.findall("figure")
-        for figure in figures:
-            figure.remove(figure.find("figcaption"))
-        return replace(self._document, body=figures).files("figures", ["pdf"])["figures.pdf"]
-
-    @cached_property
     def pages(self):
-        return read_pages(self.pdf)
+        return read_pages(self.file("pdf"))
 
     @property
     def formulas(self):
@@ -98,9 +88,24 @@ class Written:
         places = self.body.xpath("p[@class='formula']/img/@data-picture")
         return [self._document.pictures[int(place)].source for place in places]
 
-    def figure(self, id):
-        (number,) = self.body.xpath("//figure[@id=$id]/img/@data-picture", id=id)
-        return read_figure(self.pdf, self.pages, number)
+    def figures(self, ids):
+        """By id, as the PDF has them. If there is none, they are typeset by themselves."""
+        body = self.body
+        if self.in_full:
+            pdf, pages = self.file("pdf"), self.pages
+        else:
+            body, pictures = copy.deepcopy(body), []
+            body[:] = [each for each in body.findall("figure") if each.get("id") in ids]
+            for image, caption in body:
+                caption.drop_tree()
+                pictures.append(self._document.pictures[int(image.get("data-picture"))])
+                image.set("data-picture", str(len(pictures) - 1))
+            (pdf,) = (
+                replace(self._document, body=body, pictures=pictures).files("", ["pdf"]).values()
+            )
+            pages = read_pages(pdf)
+        numbers = {each.get("id"): each[0].get("data-picture") for each in body.findall("figure")}
+        return {id: read_figure(pdf, pages, numbers[id]) for id in ids}
 
 
 def _contents(folder):

@@ -18,7 +18,7 @@ from .numbering import hold_numbering
 _ROLES = {"draws": "Draws", "plan": "Plan", "run": "Run record", "code": "Code", "data": "Data"}
 _IDENTIFYING = ("software", "version", "draws", "chains", "seeds")
 _GUIDE = ["R-hat (E)", 1, "ESS (F", "bulk with dots", "tail in grey"]
-_MOST_FILES, _MOST_IN_BRIEF, _MOST_COMPARED = 60, 4, 25
+_MOST_FILES, _MOST_IN_BRIEF, _MOST_COMPARED, _MOST_IN_FOREST = 60, 4, 25, 40
 
 
 def audit_appendix(written, validation=None):
@@ -232,19 +232,24 @@ def _hold_by_model(section, id, found):
 
 def _hold_forest(section, id, found):
     drawn = [each for each in found if each.varies and not each.probability]
-    if not (caption := section.section(f"{id}-forest-1", drawn[1:])):
-        return
-    scale, plan = quantities.read_scale(caption, "axis shows"), found[0].fit.given.plan
-    ends = [scale([each.posterior[key] for key in ("lower", "upper", "median")]) for each in drawn]
-    marks = [[title(q.fit.model), plan.leads(q.fit.id), failed(q.fit)] for q in drawn]
-    margins = sorted({m for rule in found[0].rules for m in quantities.margins_of(rule)})
-    name = found[0].planned.get("summary", found[0].title)
-    check = partial(plots.hold_forest, name=name, ends=ends, marks=marks, margins=scale(margins))
-    section.figure(f"{id}-forest-1", check)
-    caption.says("^Forest", found[0].title, only_if(False, "continued"))
-    caption.says("primary model", "square")
-    caption.says("open symbol", "does not meet", when=any(failed(each.fit) for each in found))
-    caption.says("dashed line", when=margins)
+    first, plan = found[0], found[0].fit.given.plan
+    margins = sorted({m for rule in first.rules for m in quantities.margins_of(rule)})
+    starts = range(0, len(drawn), _MOST_IN_FOREST) if drawn[1:] else ()
+    for number, start in enumerate(starts, 1):
+        own, rows = f"{id}-forest-{number}", drawn[start : start + _MOST_IN_FOREST]
+        scale = quantities.read_scale(section.section(own), "axis shows")
+        check = partial(
+            plots.hold_forest,
+            name=first.planned.get("summary", first.title),
+            ends=[scale([q.posterior[key] for key in ("lower", "upper", "median")]) for q in rows],
+            marks=[[title(q.fit.model), plan.leads(q.fit.id), failed(q.fit)] for q in rows],
+            margins=scale(margins),
+        )
+        caption = section.figure(own, check)
+        caption.says("^Forest", first.title, only_if(start, "continued"))
+        caption.says("primary model", "square")
+        caption.says("open symbol", "does not meet", when=any(failed(each.fit) for each in found))
+        caption.says("dashed line", when=margins)
 
 
 def _hold_tipping(part, id, tipping, found):

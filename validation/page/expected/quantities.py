@@ -268,7 +268,11 @@ def hold_figure(part, id, quantity, brief=False):
     discrete = len(np.unique(x)) <= 12
     trimmed = not discrete and 4 * (high - low) < np.ptp(x)
     span = (low, high) if trimmed else (x.min(), x.max())
-    margins = [m for rule in quantity.rules for m in margins_of(rule) if span[0] <= m <= span[1]]
+    middle, reach = (
+        np.mean(span),
+        np.ptp(span) / 2 * (1 if discrete else 79 / 80),
+    )  # to a bin's middle
+    margins = [m for rule in quantity.rules for m in margins_of(rule) if abs(m - middle) <= reach]
     caption.says("^Diagnostic plots", quantity.title, fit.named)
     caption.says("^Ticks", when=divergent.any())
     caption.says("Shading", when=quantity.stretches)

@@ -48,8 +48,7 @@ def large():
     tables += [estimand("near - a", rule("> 0", 0.55), id="gap"), "\n", estimand("a", id="plain")]
     run = 'format = 1\nanalysis = "interim"\n[sampling]\nthin = 3\n'
     options = ("--model", "one", "--warmup", 10, "--same-data")
-    files = {f"fits/cut_{k:02}.csv": "chain,a\n1" for k in range(22)}
-    return Given("".join([HEAD, _LARGE, *tables]), fits, run, options, files=files)
+    return Given("".join([HEAD, _LARGE, *tables]), fits, run, options)
 
 
 def sound():
@@ -61,7 +60,6 @@ def sound():
 
 
 def unplanned():
-    """Nothing fails, but one fit cannot be assessed."""
-    return Given(
-        fits={"sound": {"x": normal(410)}, "still": {"x": normal(411), "y": 0 * normal(1)}}
-    )
+    """Nothing fails, but one fit cannot be assessed, and more are cut off than a table lists."""
+    fits = {"sound": {"x": normal(410)}, "still": {"x": normal(411), "y": 0 * normal(1)}}
+    return Given(fits=fits, files={f"fits/cut_{k:02}.csv": "chain,a\n1" for k in range(22)})

@@ -5,6 +5,7 @@ import numpy as np
 from ... import studies
 from ...studies import estimand
 from .. import runs
+from ..expected.values import CHECKS
 from ..given import Given
 from .fits import normal, quoting
 from .texts import HEAD, STEPS, model, rule
@@ -166,4 +167,20 @@ def sparse():
         *(estimand("x", 'model = "lost"', id=f"e{k}") for k in range(27)),
     ]
     fits = {"whole": _stan(300, 0), "bare": {"x": normal(310)}}
+    return Given("\n".join([studies.HEAD, *tables]), fits)
+
+
+def long_grid():
+    """More models than one forest plot holds."""
+    grid = list(range(42))
+    off = ("ess_bulk_min", "ess_tail_min", "mcse_ratio_max", "decision", *CHECKS)
+    tables = [
+        "[criteria]\nrhat_max = 3",
+        *(f"{key} = false" for key in off),
+        model(
+            "g_{k}", 'label = "Weight {k}"', 'role = "sensitivity"', f"for_each = {{ k = {grid} }}"
+        ),
+        estimand("x", 'model = "g_{k}"', rule("> 2", 0.5)),
+    ]
+    fits = {f"g_{k}": {"x": k / 10 + normal(500 + k, (2, 20))} for k in grid}
     return Given("\n".join([studies.HEAD, *tables]), fits)
