@@ -226,6 +226,9 @@ def test_the_worst_values_are_rounded(record):
         found = cq.assess({"a": x}, limits, blinded=True).to_dict()["extremes"]
         observed = [found["rhat"] <= rhat + step, found["ess_bulk"] >= bulk - step]
         record.equal(f"{name}: within the limits", observed, [step > 0] * 2, source=SPEC)
+        unit = 10 ** np.floor(np.log10(bulk) - 1)
+        moved = [abs(found["rhat"] - rhat) / 0.001, abs(found["ess_bulk"] - bulk) / unit]
+        record.at_most(f"{name}: units from the value", moved, 1, source=SPEC)
 
 
 @family.oq(6, "BLD-01", "STU-01")

@@ -95,6 +95,10 @@ def test_the_length_for_several_failures(record, tmp_path):
             each.equal(f"Plan {number}", advised(result), two_digits_up(fit.length()))
             doubled = 200 * 2 ** np.ceil(np.log2(fit.length(blinded=True) / 200))
             each.equal(f"Plan {number}, blinded", advised(blinded), doubled)
+            for problem in blinded.problems:  # which is worst would say something of an effect
+                named = re.findall(r"q\d", problem.headline)
+                in_order = sorted(named, key=["q4", "q5", *x].index)
+                each.equal("Blinded order", named, ... if "ESS" in problem.detail else in_order)
             failed = fit.failures()
             for names in (["rhat"], ["ess_bulk", "ess_tail"], ["mcse_ratio"]):
                 own = sorted((f for f in failed if f["criterion"] in names), key=expected.shortfall)
@@ -207,7 +211,20 @@ def test_what_the_checks_examine(record):
             found, _ = of(check, sound | {"x": x}, blinded=True)
             each.equal("Blinded", found, alone | {"observed": None, "reason": ..., "stretches": []})
 
-    names = ["b", "b_sd", "B", "b[1]", "b[11]", "ab[1]", "m[1,2]", "m[2,1]", "m[1,11]", "c?", "cd"]
+    names = [
+        "b",
+        "b_sd",
+        "B",
+        "b[1]",
+        "b[11]",
+        "ab[1]",
+        "m[1,2]",
+        "m[2,1]",
+        "m[1,11]",
+        "c?",
+        "cd",
+        "n[1, 2]",
+    ]
     draws = {name: healthy(chains=1, draws=4) for name in names}
     with record.each("Names excluded", source=SPEC) as each:
         for pattern, matched in {
@@ -218,9 +235,10 @@ def test_what_the_checks_examine(record):
             "m[ *, 1 ]": "m[2,1]",
             "m[1,*]": "m[1,2] m[1,11]",
             "c?*": "c?",
+            "n[1,2]": "n[1, 2]",
         }.items():
             result = cq.assess(draws, plan(f"[parameters]\nexclude = ['zz', '{pattern}']"))
-            each.equal(pattern, result.to_dict()["excluded"], matched.split())
+            each.equal(pattern, " ".join(result.to_dict()["excluded"]), matched)
 
 
 @family.oq(6, "CRI-10")
@@ -310,6 +328,11 @@ def test_excuses(record):
             ("chains = 4", "deviations.warmup = 'Another matter'", ["not assessable"]),
         ):
             each.equal(planned, status("chains", few, planned, declared), wanted)
+
+        alone = {"a": x[:1]}
+        each.equal(
+            "One, unplanned", status("chains", alone, "", "sampling.chains = 1"), ["not assessable"]
+        )
 
         def stating(**settings):
             return replace(few, settings=replace(few.settings, **settings))
@@ -417,7 +440,8 @@ def test_whom_a_note_names(record):
         each.equal("Problems", observed, wanted)
         each.contains("The missing draw", result.problems[2].detail, "chain 2, draw 8")
         each.equal("Advice", named(" ".join(result.advice)), ["q4"])
-        each.equal("Frozen apart: length", advised(cq.assess({"q1": last + 0 * z})), None)
+        frozen = cq.assess({"q1": last + 0 * z})
+        each.equal("Frozen apart", [advised(frozen), named(frozen.advice[0])], [None, ["q1"]])
 
         blocks = estimand("a", id="q1"), estimand("max(a, 0)", 'role = "co-primary"', id="q2")
         for b, name in ((healthy(2, draws=250) + last, "b"), (healthy(2, draws=250), "q2")):

@@ -12,6 +12,8 @@ from unittest.mock import Mock
 
 import numpy as np
 
+import chainqual as cq
+
 from .. import studies
 from ..evidence import Family, Source
 from ..sampler_files import placed, stan_text, write
@@ -131,6 +133,8 @@ def test_a_failure_is_never_a_verdict(record, tmp_path, monkeypatch):
         )
         rhats = [next(csv.DictReader(io.StringIO(as_csv))), json.loads(as_json)["quantities"][0]]
         each.equal("An infinite R-hat", [row["rhat"] for row in rhats], ["inf", None])
+        with each.refused(cq.DrawsError, "--same-data"):
+            cq.assess(chains)
         full = OSError(errno.ENOSPC, "No space left")
         for failure in (ZeroDivisionError, MemoryError, KeyboardInterrupt, BrokenPipeError, full):
             with monkeypatch.context() as patch:

@@ -156,6 +156,7 @@ def test_values_of_a_family(record):
     expected = {
         ("{x}^2 * b", "-2"): 20,
         ("2 * {x}", '"a + b"'): 16,
+        ("{x} * b", "0.1234567890625"): 0.1234567890625 * 5,
         ("1 - {x}", '"a - b"'): 3,
         ("beta{x} + p[{x}]", "2"): 20,
         ("sum(p[1:{x}])", "2"): 24,
@@ -267,6 +268,7 @@ def test_corners_of_the_language(record):
     numbers = {"a": 2, "b": 3, "sigma.2": 9, "q": 5, "q.1": 7, "r[low]": 2, "r[high]": 3}
     numbers |= {"m[1,x]": 1, "m[2,x]": 2, "m[1,y]": 4, "m[2,y]": 8, "t[0.5]": 6, "t[12]": 7}
     numbers |= {"n[1,y]": 1, "n[2,y]": 10, "n[1,x]": 100, "n[2,x]": 1000, "z[0]": 5, "z[1]": 6}
+    numbers |= {"s[1, 1]": 3, "s[1, 2]": 4}
     numbers |= {"u[a]": 1, "u[b]": 2, "u[c]": 4, "v[b]": 1, "v[c]": 10, "v[a]": 100}
     draws = {name: np.full((1, 4), float(x)) for name, x in numbers.items()}
     steps = "[derived]\nsigma = 'sqrt(sigma.2)'\nw = 'c(1, 10) * r'\nk = 'm * 2'"
@@ -301,6 +303,9 @@ def test_corners_of_the_language(record):
         "sum(cumsum(m) * c(1, 10, 100, 1000))": 15731,
         "sum(m * n)": 2184,
         "sum(u * v)": 142,
+        "sum(pmax(v, 0, u * 3) * u)": 160,
+        "s[1,2] + 10 * sum(s)": 74,
+        "e0 + 1": 2,
         "t[0.50] + 10 * t[12]": 76,
         "late[1] + 10 * same[1]": -55,
         "which_max(z) == 2": 1,
@@ -340,6 +345,7 @@ def test_corners_of_the_language(record):
         "(" * 101 + "a" + ")" * 101: "nested",
         "a" * 10_001: "longer than",
         "a[1]": "one number",
+        "z[0:1]": "an array",
         "sum(q[])": "one number",
         "m[1, x, 1]": "not within",
         "m[1, z]": "not within",

@@ -147,7 +147,7 @@ def models(*blocks):
 
 
 @family.oq(6, "PLN-02", "STU-02")
-def test_every_kind_of_mistake(record):
+def test_every_kind_of_mistake(record, tmp_path):
     """Each table refuses an unknown key, and each value is held to its type and range.
 
     Objective: a value just outside its range is refused under its key, and one just inside is read.
@@ -195,6 +195,9 @@ def test_every_kind_of_mistake(record):
         for text in ("", "format = true", "format = '1'", "format = 0"):
             with each.refused(cq.PlanError, "format = 1"):
                 studies.whole_plan(f"{text}\nstudy.protocol = 'P'")
+        (tmp_path / "plan.toml").write_text(f"{studies.HEAD}title = 'é'", "cp1252")
+        with each.refused(cq.PlanError, "UTF-8"):
+            cq.read_plan(tmp_path / "plan.toml")
         with each.refused(cq.PlanError, "protocol"):
             studies.whole_plan("format = 1\n[study]")
 
@@ -355,6 +358,8 @@ def test_what_counts_as_a_deviation(record):
             names = [row["setting"] for row in result.to_dict()["deviations"]]
             each.equal(planned, names, deviating.split())
             each.equal(f"{planned}: said", "deviat" in studies.beside_status(result), bool(names))
+            notes = [note for note in result.notes if "deviat" in note.text.lower()]
+            each.equal(f"{planned}: notes", len(notes), 1 if names[2:] else len(names))
         said = studies.note(
             cq.assess(stan, studies.plan("[sampling]\nseeds = [1963, 8]")), "deviation"
         )
@@ -375,6 +380,7 @@ def test_what_counts_as_a_deviation(record):
         (bare, "iterations", "9 5000", "8"),
         (thinned, "iterations", "25 32", "24 33"),
         (shorter, "thin = 1\niterations", "6 7 9 10", "5 8 11"),
+        (replace(shorter, warmup_option=None), "thin = 1\niterations", "7", "10"),
         (stan, "iterations", "29", "30"),
         (stan, "chains", "2", "1 3"),
         (stan, "draws", "20", "19"),

@@ -251,7 +251,7 @@ def test_a_shared_seed_and_the_advice(record):
 def test_a_pooled_comparison(record):
     """A comparison is pooled as a probability, and each result keeps its estimand's name.
 
-    Objective: the probability is the mean of the imputations', with the MCSE of its definition.
+    Objective: the probability is the mean of the imputations', with its own MCSE and interval.
     Input: 4 imputations of b, with the estimands b > 1 and b, which has a rule.
     """
     x = imputed([0.3, 1.4, -0.6, 0.9])
@@ -261,6 +261,11 @@ def test_a_pooled_comparison(record):
     expected = [events.mean(), standard_error(events.mean(axis=(1, 2)), errors)]
     observed = [found["probability"], found["mcse"]]
     record.close("Probability, MCSE", observed, expected, rel=1e-10, source=FORMULA)
+    p, error = expected
+    ends = [*stats.t.interval(0.99, 3, p, error)]
+    ends += skewed([special.ndtri((e.sum() + 0.5) / (e.size + 1)) for e in events])
+    expected = [max(min(ends), 0), min(max(ends), 1)]
+    record.close("Interval", found["interval"], expected, rel=1e-7, source=FORMULA)
     names = [found["estimand"], results["decisions"][0]["estimand"]]
     names += [row["variable"] for row in results["quantities"]]
     record.equal("Names", names, ["above", "effect", "above", "effect", "b"], source=Source.INPUT)

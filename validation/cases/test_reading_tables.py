@@ -113,6 +113,8 @@ def test_layouts(record, tmp_path):
         labelled = [[f"chain {chain}", *rest] for chain, *rest in reversed(body)]
         labels = [f"chain {number}" for number in range(1, 12)]
         read.gives(table(lines([header, *labelled])), x, header[2:], labels=labels)
+        header, *body = long_rows(X)
+        read.gives(table(lines([header, *body[:3], *(body[3 + n * 7 % 69] for n in range(69))])))
         x = placed(draws=40)[:, ::-1]
         in_turn = [[c + 1, *x[c, d].tolist()] for d in range(40) for c in (1, 0)]
         read.gives(table(lines([["chain", *NAMES], *in_turn])), x)

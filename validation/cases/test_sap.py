@@ -201,6 +201,8 @@ def test_the_runs_are_as_described(record):
                     ratio / scale**0.5,
                 ]
                 each.equal([chains, fault], simulated(Design(chains, draws), 0.3, 1, fault), wanted)
+        means = [run.statistics["mean"] for run in simulate(Design(64, 625), 0, 26)]
+        each.equal("Over a million draws", means, repeated(26, 64, 625, 0).mean(axis=(0, 1)))
 
 
 def outlook(*tables):
@@ -285,7 +287,7 @@ def test_the_size_and_the_suggested_length(record):
 
 
 @family.oq(9, "PLN-05")
-def test_rates_resolutions_and_warnings(record):
+def test_rates_resolutions_and_warnings(record, monkeypatch):
     """The rates of failure, the resolution of each rule, and when a plan is warned of.
 
     Objective: a run's rate counts each parameter and estimand under its own limits; a warning is
@@ -343,6 +345,15 @@ def test_rates_resolutions_and_warnings(record):
                     threshold, astuple(one), [rho, median, [lower, upper], unresolved, draws]
                 )
 
+        with monkeypatch.context() as patch:  # so that these runs stand for three times as many
+            patch.setattr("chainqual.assessment.simulation.chains.MOST_DRAWS_IN_RUN", 60)
+            rules = studies.estimand("a", f"success = [{rule(0.8)}, {rule(0.99999)}]")
+            scaled = outlook(size.replace("30", "90"), rules).resolutions
+            x = runs[0][..., :100]
+            sizes = cq.ess(1.0 * (x < special.ndtri(0.8)), "mean"), cq.ess(x, "tail")
+            observed = [resolution.by_autocorrelation[0].ess for resolution in scaled]
+            each.equal("Scaled", observed, 3 * np.median(sizes, axis=1))
+
     def warned(*tables):
         return " ".join(warnings([outlook(size, *tables)]))
 
@@ -357,6 +368,7 @@ def test_rates_resolutions_and_warnings(record):
                 said = warned(f"criteria.ess_bulk_min = {limit}", off)
                 each.equal(f"{failing} of 1,000 fail at {rho}", words in said, failing == 207)
             length = two_digits_up(max(12, 3 * 2 * limit / 2))
+            each.contains("Basis", said, "planned")
             each.equal(said, holds(said, [2, 30, 3, 100 * (1 - 0.793**3), length]), True)
         for threshold, words in (
             (0.6, []),

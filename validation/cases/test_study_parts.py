@@ -90,6 +90,12 @@ def test_where_each_fit_is(record, tmp_path):
             "Imputations", means(tmp_path / "mi", plan(models("mi"), "imputations = 3")), [4, 5, 6]
         )
 
+        draws = cq.read_draws({"b": centred(1, 0, (4, 50))})
+        stacked = replace(draws, settings=replace(draws.settings, warmup=(5, 5, 6, 7)))
+        found = cq.assess(stacked, plan("[sampling]\nwarmup = 5", models("mi"), "imputations = 2"))
+        deviations = found.to_dict()["fits"][0]["deviations"]
+        each.equal("Stacked, with their settings", [row["actual"] for row in deviations], [[6, 7]])
+
         workspace = studies.DATA / "r_objects" / "laid_out.rds"
         objects = "fits.a.object = 'one_nimble_chain'", "fits.b.object = 'axes'"
         first = round(1.1 + 6.5 / 1024, 6)
@@ -115,6 +121,7 @@ def test_where_each_fit_is(record, tmp_path):
             ("not to have been run", folder, two, "fits.a.not_run = 'No.'", {"model": "a"}),
             ("planned for late", x, late, "analysis = 'early'", {"model": "b"}),
             ("no such file", tmp_path / "fist", two, "", {}),
+            ("The plan has 2 models", workspace, two, "fits.a.same_data = true", {}),
             ("--model", folder / "A.CSV", two, "", {}),
             ("--object needs --model", workspace, two, "", {"object": "axes"}),
             ('[fits."a"]', {"a": workspace}, two, "", {}),
@@ -176,6 +183,19 @@ def test_several_grids_and_rules(record):
     keys = ("grid", "key", "estimand", "rule", "between", "open_at", "reason")
     with record.each("Tipping points", source=TRUTH) as each:
         each.equal("tipping", found, [dict(zip(keys, row, strict=True)) for row in wanted])
+        fits["g5"] = fits["g5"] | {"k": np.ones(SHAPE)}
+        near = centred(20) - np.median(centred(20))
+        wide = plan(
+            LOOSE,
+            *blocks[:-2],
+            estimand("b", "model = 'g{w}'", rules(("> 0", "0.5, tolerance = 0.3"))),
+        )
+        result = cq.assess(fits | {"g10": {"b": near}}, wide)
+        observed = [
+            result.fits["g10"].status,
+            *map(result.to_dict()["tipping"][0].get, ("between", "open_at")),
+        ]
+        each.equal("Not assessable, and at its threshold", observed, ["met", [[-1, 20]], [5, 10]])
         each.contains("Words", found[1]["reason"], "holds at w = 10", "no fit at w = 7")
 
 
@@ -416,6 +436,7 @@ def test_what_is_pooled_with_what(record):
             )
             observed = [row["status"] for row in result.to_dict()["quantities"]]
             each.equal("Failing in the last", [result.status, *observed], [status, "met", status])
+            each.equal("Its problem", result.problems[0].status, status)
             said = f"{result.problems[0].headline} {result.problems[0].detail}"
             each.equal(said, holds(said, [2, 4, 2, 4, *[4] * (status == "not met")]), True)
         each.contains("Reason", finding(result, "rhat", "c").reason, "imputation 4")
@@ -484,6 +505,20 @@ def test_the_remedy_for_a_pooled_error(record):
             each.equal(
                 [threshold, tolerance], advised(LOOSE, block), [remedy(shares, errors, target, 50)]
             )
+        off = estimand(
+            "b", "criteria = { decision = false, mcse_ratio_max = 0.03 }", rules(("> 0", 0.52))
+        )
+        each.equal(
+            "A rule that is off",
+            advised(LOOSE, off),
+            [remedy(means, list(map(cq.mcse, x)), 0.03 * sd, 50)],
+        )
+        clear = estimand("b", rules(("> -9", 0.999)))
+        lower = pool(fits, LOOSE, clear).decisions[0].interval[0]
+        factor = 1.5 * ((1 - lower) / 0.001) ** 2
+        each.equal(
+            "No contrary draw", advised(LOOSE, clear), [("longer", two_digits_up(50 * factor))]
+        )
         each.equal("While a chain fails, one length", len(advised(estimand("b"))), 1)
 
         for part, shared in ((0.12, False), (0.3, True)):
@@ -567,6 +602,14 @@ def test_what_is_inherited(record):
             result.across.estimands[0].values,
             fits["a"]["y"] - 9 * centred(2),
         )
+        jags = plan(
+            "[sampling]\nsoftware = 'SAS'",
+            models("a", "b"),
+            "sampling.software = 'JAGS'",
+            estimand("a::x - mean(b::x)"),
+        )
+        values = cq.assess({"a": fits["a"], "b": fits["low-dose"]}, jags).across.estimands[0].values
+        each.equal("JAGS's array of one", values, centred(1) - centred(2))
         each.contains("Noted", studies.beside_status(result), "in place of", ": y.")
 
 
@@ -600,6 +643,12 @@ def test_whom_a_study_names(record):
         )
         each.equal(
             "None fails", named(*cq.assess(sound, planned, recorded).to_dict()["advice"]), ["m6"]
+        )
+
+        each.equal(
+            "One fit",
+            cq.assess(fits["m2"], plan(LOOSE, steps)).to_dict()["advice"][:2],
+            ["First", "Second"],
         )
 
         order = np.arange(100).reshape(SHAPE)

@@ -147,7 +147,10 @@ def test_one_fit(record, tmp_path):
         {"description": "First", "outcome": "Diverged", "date": "2026-03-08"},
         {"description": "Second", "outcome": None, "date": None},
     ]
-    declared, reasons = {"initial_values": "Zero", "thin": 2}, {"warmup": "Time", "thin": "Space"}
+    declared, reasons = (
+        {"initial_values": "Zero", "version": "2.39"},
+        {"warmup": "Time", "thin": "Space"},
+    )
     run = {"format": 1, "analysis": "final", "data_cutoff": "2026-03-01", "sampling": declared}
     run |= {"deviations": reasons, "attempts": [attempts[0], {"description": "Second"}]}
     arguments = [tmp_path / "fit", "--plan", write_toml(tmp_path / "plan.toml", plan)]
@@ -252,16 +255,14 @@ STUDY = {
 }
 
 
-@family.oq(2, "CRI-12", "STU-01", "STU-02", "STU-03", "EST-04")
-def test_a_study(record, tmp_path):
-    """A study, from its folder to its results.
-
-    Objective: each fit has its own draws, estimands, limits, settings, reasons and provenance, as
-    inherited through three generations, and what spans models is judged by the study's limits.
-    Input: seven models, of which one was not run and one is for a later analysis; two estimands
-    across models; and a run record that speaks of all fits and of single ones.
-    """
-    run = {"format": 1, "analysis": "early", "attempts": [{"description": "All"}]}
+def study(folder, blinded):
+    """Writes the study. Returns its arguments, and the results and rows to expect."""
+    run = {
+        "format": 1,
+        "analysis": "early",
+        "blinded": blinded,
+        "attempts": [{"description": "All"}],
+    }
     run["sampling"] = {
         "software": "JAGS",
         "version": "4.3",
@@ -282,7 +283,7 @@ def test_a_study(record, tmp_path):
             "sha256": hashlib.sha256(name.encode()).hexdigest(),
         }
         for role, name in (("code", "b/m.jags"), ("code", "a/m.jags"), ("data", "d.csv"))
-        if write(tmp_path / name, name)
+        if write(folder / name, name)
     ]
     of_main = STUDY["criteria"] | {"ess_tail_min": 24, "stuck_chain": False}
     own = {"ess_tail_min": 23, "rhat_max": 1.25}
@@ -329,14 +330,14 @@ def test_a_study(record, tmp_path):
         | {"planned": {"software": "SAS", "chains": 2, "warmup": 500}}
         | {"declared": {"warmup": 450}, "reasons": {"warmup": "General"}},
     }
-    write(tmp_path / "fits" / "notes.txt", "None")
-    write_table(tmp_path / "fits" / "late.csv", {"b": inputs.normal(99, (2, 60))})
+    write(folder / "fits" / "notes.txt", "None")
+    write_table(folder / "fits" / "late.csv", {"b": inputs.normal(99, (2, 60))})
     fits, b = {}, {}
     for seed, (id, model) in enumerate(models.items(), 1):
         chains, rows = model["chains"], model["rows"]
         noise = np.moveaxis(inputs.normal(seed, (chains, 60 + rows, 4)), 2, 0)
         stored = {"b": 6 - seed + noise[0], "y": noise[1], "s": np.exp(noise[2]), "u": noise[3]}
-        write_table(tmp_path / "fits" / f"{id}.csv", stored)
+        write_table(folder / "fits" / f"{id}.csv", stored)
         x = {name: values[:, rows:] for name, values in stored.items()}
         b[id], computed = x["b"], {"effect": 2 * x["b"], "scale": np.log(x["s"])}
         quantities = [Quantity(each["id"], computed[each["id"]], each) for each in model["blocks"]]
@@ -346,8 +347,8 @@ def test_a_study(record, tmp_path):
         fits[id] = {
             "model": id,
             **{key: model[key] for key in ("label", "role", "prior", "provenance", "excluded")},
-            **heading(STUDY, run, ...),
-            **fit.results(),
+            **heading(STUDY, run, ..., blinded),
+            **fit.results(blinded),
             **settings(model["planned"], read, model["declared"], model["reasons"]),
             "chains": [
                 {"chain": n, "label": str(n), "file": f"{id}.csv", "seed": None, "stream": None}
@@ -364,24 +365,37 @@ def test_a_study(record, tmp_path):
     fits = [fits[id] for id in ("main", "w_0.5", "w_2", "w_3", "heir", "other", "late")]
     spanning = [Quantity("gap", 2 * b["main"] - b["other"], GAP)]
     spanning.append(Quantity("larger", b["main"] > b["other"], LARGER, (b["main"], b["other"])))
-    across = Fit(spanning, STUDY["criteria"]).results()
+    across = Fit(spanning, STUDY["criteria"]).results(blinded)
     grid = {"grid": "w_{w}", "key": "w", "estimand": "effect", "rule": "P(effect > 0) > 0.7"}
     results = {
-        **heading(STUDY, run, "not met"),
+        **heading(STUDY, run, "not met", blinded),
         **{key: across[key] for key in ("quantities", "findings", "decisions", "posteriors")},
-        "probabilities": across["probabilities"],
-        "tipping": [grid | {"between": [], "open_at": [0.5, 2], "reason": ...}],
+        "probabilities": across.get("probabilities", []),
+        "tipping": [] if blinded else [grid | {"between": [], "open_at": [0.5, 2], "reason": ...}],
         "unused": ["notes.txt", "late.csv"],
         "fits": fits,
     }
     rows = [{"model": None, "imputation": None, **row} for row in across["quantities"]]
     rows += [{"model": fit["model"], **row} for fit in fits for row in fit.get("quantities", [fit])]
-    options = ["--plan", write_toml(tmp_path / "plan.toml", STUDY), "--warmup", 4]
-    options += ["--run", write_toml(tmp_path / "run.toml", run)]
-    with whole(record, "The study") as each:
-        hold(each, [tmp_path / "fits", *options], results, rows)
-    with whole(record, "One model alone") as each:
-        hold(each, [tmp_path / "fits", *options, "--model", "other"], fits[5])
+    options = ["--plan", write_toml(folder / "plan.toml", STUDY), "--warmup", 4]
+    options += ["--run", write_toml(folder / "run.toml", run)]
+    return [folder / "fits", *options], results, rows
+
+
+@family.oq(2, "CRI-12", "STU-01", "STU-02", "STU-03", "EST-04")
+def test_a_study(record, tmp_path):
+    """A study, from its folder to its results.
+
+    Objective: each fit has its own draws, estimands, limits, settings, reasons and provenance, as
+    inherited through three generations, and what spans models is judged by the study's limits.
+    Input: seven models, of which one was not run and one is for a later analysis; two estimands
+    across models; and a run record that speaks of all fits and of single ones. Then blinded.
+    """
+    for name, blinded in (("Open", False), ("Blinded", True)):
+        arguments, results, rows = study(tmp_path, blinded)
+        with whole(record, name) as each:
+            hold(each, arguments, results, rows)
+            hold(each, [*arguments, "--model", "other"], results["fits"][5])
 
 
 def worst_of(parts, subject, criterion):
@@ -418,7 +432,7 @@ def test_an_imputed_model(record, tmp_path):
     plan |= {"models": [{"id": "mi", "imputations": 3}], "estimands": [block]}
     for allowed, chosen in ((1, 3), (2, 2)):
         plan["criteria"] = criteria | {"divergences_max": allowed}
-        parts = []
+        parts, hidden = [], []
         for number in (1, 2, 3):
             own = slice(2 * number - 2, 2 * number)
             quantities = [
@@ -448,6 +462,7 @@ def test_an_imputed_model(record, tmp_path):
                 | settings({"warmup": 1000}, read)
                 | fit.results(closer=4 * (number == chosen))
             )
+            hidden.append(parts[-1] | heading(plan, {}, ..., True) | fit.results(blinded=True))
 
         findings = [
             worst_of(parts, None, "divergences"),
@@ -474,3 +489,6 @@ def test_an_imputed_model(record, tmp_path):
             rows = [{"imputation": None, **row} for row in pooled]
             rows += [{"imputation": p["imputation"], **r} for p in parts for r in p["quantities"]]
             hold_rows(each, [*arguments, "--model", "mi"], [{"model": "mi", **r} for r in rows])
+    results = json.loads(command("check", *arguments, "--blinded", "--format", "json").stdout)
+    with whole(record, "Blinded") as each:
+        each.equal("imputations", results["fits"][0]["imputations"], hidden)

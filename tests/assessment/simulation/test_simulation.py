@@ -13,7 +13,6 @@ from chainqual.assessment.simulation.operating import (
     observed_rate,
     rate_of_any,
 )
-from chainqual.assessment.simulation.resolution import resolutions
 from validation import studies
 
 
@@ -40,14 +39,6 @@ def test_scaling_agrees_with_simulating_in_full(monkeypatch):
     in_full = list(map(excess, faults))
     monkeypatch.setattr(chains, "MOST_DRAWS_IN_RUN", 1_000)
     assert list(map(excess, faults)) == pytest.approx(in_full, rel=0.25)
-
-
-def test_a_scaled_resolution_has_the_planned_ess(monkeypatch):
-    monkeypatch.setattr(chains, "MOST_DRAWS_IN_RUN", 400)
-    rules = [f'{{ when = "> 0", probability = {threshold} }}' for threshold in (0.8, 0.99999)]
-    plan = studies.plan(studies.estimand("x", f"success = [{', '.join(rules)}]"))
-    found = [each.by_autocorrelation[0].ess for each in resolutions(plan, Design(4, 10_000))]
-    assert found == pytest.approx([40_000, 40_000], rel=0.15)
 
 
 @given(st.integers(0, 50), st.integers(1, 50))
