@@ -113,13 +113,14 @@ def _without_location(message: str, fit: Fit) -> str:
 
 def _outcome(fit: Fit, result: Assessment) -> Outcome:
     failures = sorted((f for f in result.findings if f.failed), key=lambda f: f.status.place)
+    notes = dict.fromkeys(result.run_notes)  # several checks can give the same one
     return Outcome(
         fit.name,
         result.status.value,
         reason=f"{failures[0].subject}: {failures[0].reason}" if failures else None,
         failed=_status_by_criterion(failures),
         deviations=[setting.name for setting in result.deviations],
-        notes=[n.text for n in result.run_notes if n.standing is Standing.BESIDE_STATUS],
+        notes=[note.text for note in notes if note.standing is Standing.BESIDE_STATUS],
         max_rhat=max(_defined(result, "rhat"), default=math.nan),
         min_ess_bulk=min(_defined(result, "ess_bulk"), default=math.nan),
         min_ess_tail=min(_defined(result, "ess_tail"), default=math.nan),
