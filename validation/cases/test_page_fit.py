@@ -138,7 +138,7 @@ def test_other_runs(record):
     chains; false draws; a long run; and other inputs, options and run records.
     """
     hold_report(
-        record, "Each way to differ", fits.patterns(), figures="-(2|3|7|1[0-9])-|parameter-1"
+        record, "Each way to differ", fits.patterns(), figures="-(2|3|8|1[0-9])-|parameter-1"
     )
     hold_report(record, "A hair from each limit", fits.by_a_hair(), figures=ALL)
     hold_report(record, "No plan, in memory", fits.unplanned(), command="in memory")
@@ -147,7 +147,7 @@ def test_other_runs(record):
         hold_report(record, f"Final, with {name} run record", given)
     hold_report(record, "No parameters", fits.no_parameters())
     hold_report(record, "False draws", fits.false_draws(), figures=ALL)
-    hold_report(record, "A long run", fits.long_run(), figures=ALL)
+    hold_report(record, "A long run", fits.long_run(), figures="estimand-1|parameter")
     hold_report(record, "62 chains", fits.many_chains(), figures=ALL)
     hold_report(record, "Chains with names", fits.renumbered())
     hold_report(record, "Variables stored apart", fits.stored_apart())

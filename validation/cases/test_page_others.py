@@ -48,16 +48,18 @@ def test_batch_report(record, tmp_path):
     percentile and worst fit is in its row and column, and each fit in its bar of the histograms.
     Input: twelve fits, of which five meet the criteria, four do not, two have a constant
     parameter and one is cut off; 26 with several estimands, copies and deviations, resumed from
-    their checkpoint; two sound ones; and 24 without a plan, most of them cut off.
+    their checkpoint; and batches that are sound, without a plan, crowded or unreadable.
     """
     every = {"Twelve": runs.batch(), "26": batches.large()}
     every |= {"Sound": batches.sound(), "Unplanned": batches.unplanned()}
+    every |= {"Crowded": batches.crowded(), "Unreadable": batches.unreadable()}
     for name, given in every.items():
         written = Written("batch", given, in_full=name == "Twelve", twice=name == "26")
         results = alone(given, tmp_path / name)
         audit = audit_batch(written, results)
         hold_text(record, f"{name} fits", audit)
-        hold_figures(record, f"{name} fits", written, audit)
+        if name in ("Twelve", "26", "Sound"):
+            hold_figures(record, f"{name} fits", written, audit)
         if written.in_full:
             counts = Counter(fit["status"] if fit else "unreadable" for fit in results.values())
             expected = {"met": 5, "not met": 4, "not assessable": 2, "unreadable": 1}

@@ -106,14 +106,16 @@ def _hold_pictures(record, written, images):
     figures = written.figures(written.body.xpath("figure/@id"))
     for element, content in zip(order, images, strict=True):
         if element.getparent().tag == "figure":
-            grey = np.asarray(Image.open(io.BytesIO(content)).convert("L"))[::-1]
-            shares += _likeness(figures[element.getparent().get("id")], grey)
+            image = np.asarray(Image.open(io.BytesIO(content)).convert("RGB"), int)[::-1]
+            shares += _likeness(figures[element.getparent().get("id")], image)
     if shares:
-        what = "Word: share of a figure's corners, areas, symbols or labels that are as in the PDF"
+        what = "Word: share of a figure's corners, shapes or labels that are as in the PDF"
         record.at_least(what, shares, 0.999, source=SAME)
 
 
-def _likeness(figure, grey):
+def _likeness(figure, image):
+    grey = image.min(axis=2)
+
     def pixels(points):
         return ((np.asarray(points) - figure.corner) * grey.shape[1] / figure.size[0]).astype(int).T
 
@@ -128,6 +130,12 @@ def _likeness(figure, grey):
         x, y = pixels(shape.points if shape.dashes or not shape.is_marker else [shape.centre])
         patch = grey[max(y.min() - 1, 0) : y.max() + 2, max(x.min() - 1, 0) : x.max() + 2]
         alike.append((patch.min() < 250) != shape.is_open or np.ptp(shape.points[:, 1]) == 0)
+        if shape.stroke and len(shape.points) > 20:
+            alike.append(np.abs(image[y, x] - 255 * np.array(shape.stroke)).max(axis=1).min() < 60)
+        if shape.is_limit:
+            x, y = pixels(np.linspace(*shape.points[[0, -1]], 200))
+            darkest = np.min([image[y + k, x + k].max(axis=1) for k in (-1, 0, 1)], axis=0)
+            alike.append(0.3 < np.mean(darkest < 128) < 0.9)
     for label in figure.labels:
         (left, right), (bottom, top) = pixels([label.box[:2], label.box[2:]])
         ink = grey[max(bottom, 0) : top, max(left, 0) : right] < 200

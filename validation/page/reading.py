@@ -1,7 +1,8 @@
 """A document as a command wrote it.
 
 Typesetting takes far longer than all the rest. So some documents are written in full, and each
-file is held to the filled template. The others stop at that template, or at its figures.
+file is held to the filled template. The others stop at that template, or at its figures, and
+a batch of theirs has no worker processes.
 """
 
 import copy
@@ -17,6 +18,7 @@ from unittest.mock import patch
 import pytest
 
 import chainqual as cq
+from chainqual.batch.outcome import assess_fit
 from chainqual.writers.document import Document
 
 from ..pdf_pages import read_pages
@@ -39,6 +41,7 @@ class Written:
             setting.setenv("CHAINQUAL_THREADS", "1")
             if not in_full:
                 setting.setattr(Document, "page_count", lambda each: 1 + (len(each.text) > room))
+                setting.setattr("chainqual.batch.run.on_processes", _in_this_process)
             arguments = given.write(Path(folder), name)
             self.hashes = {
                 path: hashlib.sha256(content).hexdigest()
@@ -106,6 +109,11 @@ class Written:
             pages = read_pages(pdf)
         numbers = {each.get("id"): each[0].get("data-picture") for each in body.findall("figure")}
         return {id: read_figure(pdf, pages, numbers[id]) for id in ids}
+
+
+def _in_this_process(job, fits):
+    """In place of a batch's workers, which are slow to start and hidden from code coverage."""
+    return (assess_fit(job, fit) for fit in fits)
 
 
 def _contents(folder):

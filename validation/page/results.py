@@ -31,6 +31,12 @@ def cell_of(value):
     return "" if value is None else value if isinstance(value, str) else json.dumps(value)
 
 
+def hold_row(audit, what, found, values):
+    """A row of a CSV file has these values, and its other cells are empty."""
+    for column in found | values:
+        audit.expect(f"{what}, {column}", found.get(column, ""), cell_of(values.get(column)))
+
+
 def texts_in(value, keys=("headline", "detail", "advice", "text", "reason", "label", "caveat")):
     """The sentences and labels of a result, none of which may be printed unchecked."""
     if isinstance(value, list):

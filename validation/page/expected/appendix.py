@@ -10,7 +10,7 @@ from ..audit import Audit
 from ..cells import STATUSES, exact, failed, listed, mark, only_if, reference
 from ..given import title
 from ..reading import TIME
-from ..results import Fit, cell_of, read_table, texts_in
+from ..results import Fit, hold_row, read_table, texts_in
 from . import first_page, quantities, run, supplementary, values, worked_calculation
 from . import plan as planned
 from .numbering import hold_numbering
@@ -360,7 +360,4 @@ def _hold_table_of_results(audit, written):
     rows = [row for fit in (results, *results.get("fits", ())) for row in rows_of(fit)]
     audit.expect("Rows of results.csv", len(table), len(rows))
     for found, row in zip(table, rows, strict=False):
-        wanted = {key: cell_of(value) for key, value in row.items() if value is not None}
-        found = {key: cell for key, cell in found.items() if cell}
-        audit.expect("A row of results.csv", found, wanted)
-        audit.values += len(wanted)
+        hold_row(audit, "results.csv", found, row)

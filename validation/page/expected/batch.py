@@ -13,7 +13,7 @@ from ..audit import Audit
 from ..cells import STATUSES, decimals, failed, mark, only_if, percent, worst
 from ..given import title
 from ..reading import TIME
-from ..results import cell_of, place_of, read_table
+from ..results import hold_row, place_of, read_table
 from . import plan as planned
 from . import values
 from .first_page import basis, hold_frame, hold_title
@@ -23,7 +23,7 @@ _EXTREMES = {"rhat": "max_rhat", "ess_bulk": "min_ess_bulk", "ess_tail": "min_es
 _COLUMNS = {"rhat": "Largest R-hat", "ess_bulk": "Smallest bulk", "ess_tail": "Smallest tail"}
 _OF_DECISION = {"rule": "rule", "probability": "probability", "probability_mcse": "mcse"}
 _OF_DECISION |= {"success": "success", "resolved": "resolved"}
-_MOST_WORST, _MOST_UNREADABLE, _MOST_NOTES = 10, 20, 5
+_MOST_WORST, _MOST_UNREADABLE, _MOST_NOTES, _MOST_ROWS = 10, 20, 5, 40
 
 
 def alone(given, folder):
@@ -96,9 +96,7 @@ def audit_batch(written, results):
     audit.expect("Rows of batch-results.csv", len(table), len(rows))
     for found, row in zip(table, rows, strict=False):
         row = row | {"reason": causes.get(row["fit"], row.get("reason"))}
-        wanted = {key: cell_of(value) for key, value in row.items() if cell_of(value)}
-        audit.expect("A row", {key: cell for key, cell in found.items() if cell}, wanted)
-        audit.values += len(wanted)
+        hold_row(audit, row["fit"], found, row)
 
     whole, fits = audit.whole, {name: fit for name, fit in results.items() if fit}
     model = plan.models.get(given.option("--model"))
@@ -211,7 +209,7 @@ def _hold_distributions(whole, fits, limits):
 
 def _hold_estimands(section, plan, fits):
     rows, of_rules = [], []
-    for place, estimand in enumerate(plan.estimands):
+    for place, estimand in enumerate(plan.estimands[:_MOST_ROWS]):
         own = Counter(fit["quantities"][place]["status"] for fit in fits)
         row = {status.capitalize(): own[status] for status in STATUSES[:3]}
         rows.append({0: title(estimand), **row, "Share": percent(own["met"] / len(fits))})
@@ -225,6 +223,9 @@ def _hold_estimands(section, plan, fits):
                 | {"Unresolved": open, 4: percent(open / len(fits))}
             )
     section.table("estimands").holds(rows)
+    with_rules = [each for each in plan.estimands if _decisions(fits[0], each["id"])]
+    for every in (plan.estimands, with_rules):
+        section.says("further estimand", len(every) - _MOST_ROWS, when=every[_MOST_ROWS:])
     section.table("decisions", expected=of_rules).holds(of_rules)
     section.says("of all", len(fits), when=of_rules)
 

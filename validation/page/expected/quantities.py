@@ -194,7 +194,8 @@ def _hold_differences(text, quantity):
     others = [np.delete(z, chain, axis=0) for chain in range(len(z))]
     shifts = z.mean(axis=1) - [each.mean() for each in others]
     ratios = np.sqrt(z.var(axis=1) / [each.var(axis=1).mean() for each in others])
-    first, second = np.argmax(np.abs(shifts)), np.argmax(np.abs(np.log(ratios)))
+    with np.errstate(divide="ignore"):
+        first, second = np.argmax(np.abs(shifts)), np.argmax(np.abs(np.log(ratios)))
     shift, ratio = decimals(shifts[first], 2), decimals(ratios[second], 2)
     chains = [int(each) + 1 for each in (first, second, third)]
     said = zip((shift, ratio, drift), ("location", "spread", "drift"), chains, strict=True)

@@ -156,6 +156,10 @@ def _hold_stored(audit, fit, asked, detailed):
         for name in set(asked) - {"multivariate_psrf"}:
             rows = [r for r in fit["supplementary"][name] if (r["variable"], r["kind"]) == own]
             expected = _of_chains(name, x)
+            frozen = [np.ptp(x[row["chain"] - 1]) == 0 for row in rows if "chain" in row]
+            blamed = ["of the chain" in (row["reason"] or "") for row in rows if "chain" in row]
+            if name != "raftery_lewis":
+                audit.expect(f"{each.name}, {name}: chains called constant", blamed, frozen)
             if "stationary" in expected:
                 expected["stationary"] = np.where(
                     np.isnan(expected["p_value"]), np.nan, expected["stationary"]

@@ -52,9 +52,10 @@ def large():
 
 
 def sound():
-    """From Stan, with an estimand that has no rule."""
-    fits = {f"run_{k}": runs.sampler(k) | {"x": normal(400 + k, runs.SHAPE)} for k in (1, 2)}
-    fits["run_2"]["divergent__"][0, 3] = 1
+    """From Stan, with an estimand that has no rule. Two fits differ in only one chain."""
+    fits = {f"run_{k}": runs.sampler(1) | {"x": normal(400, runs.SHAPE)} for k in (1, 2)}
+    fits["run_2"]["x"][2] = normal(401, (400,))
+    fits["run_2"]["divergent__"][2, 3] = 1
     plan = f"{studies.HEAD}[criteria]\ndivergences_max = 7\nebfmi_min = false\n{estimand('x')}"
     return Given(plan, fits)
 
@@ -63,3 +64,19 @@ def unplanned():
     """Nothing fails, but one fit cannot be assessed, and more are cut off than a table lists."""
     fits = {"sound": {"x": normal(410)}, "still": {"x": normal(411), "y": 0 * normal(1)}}
     return Given(fits=fits, files={f"fits/cut_{k:02}.csv": "chain,a\n1" for k in range(22)})
+
+
+def crowded():
+    """More estimands than a table lists, and more notes than page one does."""
+    tables = [estimand(f"x + {k / 20}", rule("> 1", 0.5), id=f"e{k}") for k in range(42)]
+    plan = "\n".join([studies.HEAD, '[parameters]\nconstant = ["c*"]', *tables])
+    fits = {
+        f"run_{k}": {"x": normal(420 + k, (2, 20)), f"c{min(k, 5)}": np.ones((2, 20))}
+        for k in range(7)
+    }
+    return Given(plan, fits)
+
+
+def unreadable():
+    plan = studies.HEAD + estimand("mu", rule("> 0", 0.7))
+    return Given(plan, files={"fits/cut.csv": "chain,mu\n1"})

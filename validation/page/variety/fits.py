@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy import optimize
 
 import chainqual as cq
 
@@ -76,13 +77,14 @@ def patterns():
     x |= {"p": p, "q": p + x["shifted"] / 16, "frozen": 1.0 * chain, "fixed": 0.0 * chain + 3}
     x |= {"sticky": inputs.ar1(7, shape, 0.6), "chance": inputs.ar1(8, shape, 0.4)}
     x |= {"holed": np.where(chain, p, np.nan)}
+    x |= {"halted": np.where(chain == 2, 0.5, p)}
     own = {"sticky": 1.05, "chance": 1.0015, "shifted": 1.2}
     tables = [
         "[criteria]\nstuck_chain = false",
         "[parameters]\ncriteria = { rhat_max = 1.06, ess_bulk_min = 200, ess_tail_min = 150 }",
         '[reporting]\nsupplementary = ["heidelberger_welch", "geweke", "multivariate_psrf"]',
         STEPS,
-        *(estimand(name, id=name) for name in (*_disagreeing(), "fixed")),
+        *(estimand(name, id=name) for name in (*_disagreeing(), "halted", "fixed")),
         *(estimand(n, f"criteria = {{ rhat_max = {own[n]} }}", id=f"of_{n}") for n in own),
         estimand("q - p", rule("> 0", 0.55), id="gap"),
         estimand("holed", rule("> 0", 0.5), id="of_holed"),
@@ -106,18 +108,26 @@ def false_draws():
 
 
 def long_run():
-    """Long enough for every supplementary table, with a mean below 0 and a skewed parameter."""
+    """Long enough for every supplementary table, with a mean below 0 and a skewed parameter.
+
+    Its probabilities are a draw short of 0 and of 1.
+    """
     x = {
         "x": inputs.ar1(45, (3, 3800), 0.5) / 8 - 3,
         "y": 2**22 * inputs.exponential(46, (3, 3800)),
     }
     x["x"][1, :500] += 0.03
-    plan = f"{studies.HEAD}{SUPPLEMENTS}{estimand('x', rule('< -2.5', 0.9995))}"
-    return Given(plan, {"fit": x})
+    second = np.sort(x["x"], axis=None)[-2:].mean()  # only the highest draw is above it
+    events = {"below": f"< {second:.6f}", "above": f"> {second:.6f}"}
+    tables = [estimand("x", rule(event, 0.9), id=id) for id, event in events.items()]
+    return Given("\n".join([studies.HEAD, SUPPLEMENTS, *tables]), {"fit": x})
 
 
 def by_a_hair():
-    """Each limit and threshold is the value as it would be printed with its usual digits."""
+    """Each limit and threshold is the value as it would be printed with its usual digits.
+
+    So is the p-value of 0.05, in one chain.
+    """
     x, sampler = inputs.ar1(9, runs.SHAPE, 0.5) * 0.01 + 123, runs.sampler()
     ess, energy = cq.ess(x, method="mean"), sampler["energy__"][2]
     limits = {
@@ -130,8 +140,14 @@ def by_a_hair():
     }
     criteria = "".join(f"{key} = {limit}\n" for key, limit in limits.items())
     success = rule("> 123.01", f"{np.mean(x > 123.01):.4f}")
-    plan = f"{studies.HEAD}[criteria]\n{criteria}{estimand('x', success)}"
-    return Given(plan, {"fit": sampler | {"x": x}})
+    tables = [
+        f"[criteria]\n{criteria}",
+        '[reporting]\nsupplementary = ["geweke"]',
+        estimand("x", success),
+    ]
+    y, start = normal(49, runs.SHAPE), np.arange(400) < 41
+    y[0] += start * optimize.brentq(lambda d: cq.geweke(y[:1] + d * start)[0] - 1.958, -2, 2)
+    return Given("\n".join([studies.HEAD, *tables]), {"fit": sampler | {"x": x, "y": y}})
 
 
 def one_chain(style="", run=""):

@@ -12,7 +12,9 @@ def _of_models():
     general = '[sampling]\nsoftware = "JAGS"\nchains = 5\niterations = 20\nthin = 1\n'
     own = 'software = "CmdStan", chains = 3, iterations = 60, settings = { adapt_delta = 0.95 } }'
     models = MODELS.replace('software = "CmdStan" }', f"{own}\nparameters = {{ count = 6 }}")
-    models = models.replace("thin = 5", "thin = 3").replace("count = 2", "exclude = ['y']")
+    models = models.replace("thin = 5", "thin = 3, chains = 6").replace(
+        "count = 2", "exclude = ['y']"
+    )
     further = [
         estimand("a", 'model = "active"', f"criteria = {{ ess_bulk_min = {least} }}", id=id)
         for id, least in {"e_a": 40, "e_b": 40, "e_c": 50, "e_d": 60}.items()
