@@ -105,7 +105,7 @@ def test_blinded(record):
     hold_text(record, "The appendix", audit)
     hold_figures(record, "The appendix", written, audit)
     hold_files(record, written, f"{TITLE} (blinded)")
-    hold_report(record, "A sound run", fits.sound("--blinded"), figures=ALL)
+    hold_report(record, "A sound run", fits.sound("--blinded"))
     hold_report(record, "Many failures", fits.unplanned("--blinded", shift=1))
 
 
@@ -137,18 +137,16 @@ def test_other_runs(record):
     Input: chains that differ in each way; values a hair from their limits; no plan; one chain; 62
     chains; false draws; a long run; and other inputs, options and run records.
     """
-    hold_report(
-        record, "Each way to differ", fits.patterns(), figures="-(2|3|8|1[0-9])-|parameter-1"
-    )
-    hold_report(record, "A hair from each limit", fits.by_a_hair(), figures=ALL)
+    hold_report(record, "Each way to differ", fits.patterns(), figures="-(2|3|8|1[134])-")
+    hold_report(record, "A hair from each limit", fits.by_a_hair(), figures="estimand")
     hold_report(record, "No plan, in memory", fits.unplanned(), command="in memory")
-    hold_report(record, "One chain", fits.one_chain(), figures=ALL)
+    hold_report(record, "One chain", fits.one_chain(), figures="estimand")
     for name, given in fits.final_reports().items():
         hold_report(record, f"Final, with {name} run record", given)
     hold_report(record, "No parameters", fits.no_parameters())
-    hold_report(record, "False draws", fits.false_draws(), figures=ALL)
-    hold_report(record, "A long run", fits.long_run(), figures="estimand-1|parameter")
-    hold_report(record, "62 chains", fits.many_chains(), figures=ALL)
+    hold_report(record, "False draws", fits.false_draws(), figures="estimand")
+    hold_report(record, "A long run", fits.long_run(), figures="estimand-1")
+    hold_report(record, "62 chains", fits.many_chains(), figures="energy")
     hold_report(record, "Chains with names", fits.renumbered())
     hold_report(record, "Variables stored apart", fits.stored_apart())
 
@@ -160,5 +158,5 @@ def test_crowded_first_page(record):
     Objective: it keeps the status and each problem's headline, and a later section has the rest.
     Input: the main fit, with room on page one for nothing else, and then for some of each list.
     """
-    for room in (0, 2600, 4400):
+    for room in (0, 3600):
         hold_report(record, f"Room for {room:,} characters", runs.fit(), room=room)

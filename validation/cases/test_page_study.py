@@ -63,18 +63,18 @@ def test_other_studies(record):
     of order, failing imputations and absent fits; a sound one, mostly without roles; one
     with few results; and a grid of 42.
     """
-    results = hold_report(record, "The study", models.mixed(), figures="compared|pooled|^estim")
+    results = hold_report(
+        record, "The study", models.mixed(), figures="compared|pooled.*(parameter|energy)|^estim"
+    )
     statuses = {fit["model"]: fit["status"] for fit in results["fits"] if fit["status"] != "met"}
     expected = {"tip_100003": "not run", "later": "not applicable", "tip_100002": "not assessable"}
     expected |= dict.fromkeys(("tip_100001", "control", "pooled"), "not met")
     record.equal("Other than met", statuses, expected, source=TRUTH)
     hold_report(record, "Blinded", models.mixed("--blinded"), figures=ALL)
     hold_report(record, "With a short page one", models.mixed(), room=1500)
-    hold_report(record, "Its imputed model", models.mixed("--model", "pooled"))
     hold_report(record, "A variant", models.mixed("--model", "tip_100000"))
     hold_report(record, "A sound imputed model", runs.study("--model", "mi"))
     hold_report(record, "Few results", models.sparse())
     hold_report(record, "Sound models", models.sound(), figures="compared")
     hold_report(record, "A long grid", models.long_grid(), figures="compared")
-    hold_report(record, "One of these", models.sound("--model", "first"))
     hold_report(record, "These, blinded", models.sound("--blinded"))

@@ -152,7 +152,8 @@ def by_a_hair():
 
 def one_chain(style="", run=""):
     """A plan made from draws, whose decision is open, and a parameter with two values."""
-    sampling = f"[sampling]\nchains = 1\n{SUPPLEMENTS}{estimand('x', rule('> 0.7', 0.5))}\n"
+    tables = "" if style else SUPPLEMENTS
+    sampling = f"[sampling]\nchains = 1\n{tables}{estimand('x', rule('> 0.7', 0.5))}\n"
     shape, draw = (1, 220), np.arange(220)
     x = {"x": normal(16, shape) + draw / 150, "y": normal(47, shape) - draw / 90}
     x["flag"] = inputs.bernoulli(17, shape, 0.3)
