@@ -163,7 +163,7 @@ def test_the_warm_up_to_drop(record):
         for seen, dropped, more in ((2, None, 20), (9, None, 36), (9, 15, 36), (30, None, 100)):
             x = healthy(draws=200 + (dropped or 0))
             kept = x[:, dropped:]
-            kept[2, : seen + 1], kept[1, :2] = [*np.linspace(60, 30, seen), 0], [-40, 0]
+            kept[2, : seen + 1], kept[1, :3] = [*np.linspace(60, 30, seen), 0], [-60, -50, 0]
             result = cq.assess({"a": x}, warmup=dropped)
             observed = advised(result, r"(\d+) more draws"), advised(result, r"--warmup (\d+)")
             each.equal(f"{seen} seen, {dropped} dropped", observed, [more, more + (dropped or 0)])
@@ -410,7 +410,7 @@ def test_whom_a_note_names(record):
         "Pareto k", list(map(pareto_khat, tails.values())), 0.4, 0.6, source=Source.INPUT
     )
     others = {"q3": u < 0.93, "q4": inputs.ar1(3, (4, 250), -0.95), "q5": 0 * z, "q6": z, "q7": z}
-    tables = NO_CHECKS, "[parameters]\nconstant = ['q5', 'q6']\nexclude = ['q7', 'q8']"
+    tables = NO_CHECKS, "[parameters]\nconstant = ['q5', 'q6', 'q9']\nexclude = ['q7', 'q8']"
     result = cq.assess(tails | others, plan(*tables, *(estimand(name, id=name) for name in tails)))
 
     def named(text):
@@ -422,7 +422,7 @@ def test_whom_a_note_names(record):
             "capped ESS": "q4",
             "two-valued": "q3",
             "scope": "q7 q5",
-            "plan entry": "q8 q6",
+            "plan entry": "q8 q9 q6",
         }.items():
             each.equal(topic, named(note(result, topic)), names.split())
         each.equal("Rarer value", holds(note(result, "two-valued"), [(u >= 0.93).sum()]), True)
@@ -526,3 +526,89 @@ def test_which_remedy(record):
         each.equal(
             found.reason, [found.observed, found.limit, holds(found.reason, [7, 4])], [4, 7, True]
         )
+
+
+@family.oq(11, "CRI-08", "CRI-05", "CRI-07", "BLD-01")
+def test_the_right_one_of_several(record):
+    """Where several quantities, rules or chains qualify, each sentence takes the right one.
+
+    Objective: the number is the largest or smallest of all, whichever comes first or last, and a
+    blinded report tells nothing by its order or its rounding.
+    Input: pairs that differ in one respect, in both orders.
+    """
+    z, u, last = healthy(draws=200), inputs.uniform(2, (4, 200)), np.eye(4, 1, -3)
+    only_rhat = NO_CHECKS, "ess_bulk_min = false\ness_tail_min = false\nmcse_ratio_max = false"
+    stuck = {"b": healthy(3, draws=200), "a": healthy(4, draws=200)}
+    stuck["b"][0, 50:150], stuck["a"][1, 50:65], stuck["a"][2, 100:115] = 0.1, 0.2, 0.3
+    slow = {"q1": inputs.ar1(1, (4, 200), 0.99), "q2": inputs.ar1(2, (4, 200), 0.5)}
+    blocks = [
+        estimand("z", f"success = {{ when = '> {n}', {rule}, tolerance = 0.001 }}", id=f"e{n}")
+        for n in (0, 1)
+        for rule in [f"probability = {(z > n).mean() + 0.02:.3f}"]
+    ]
+    with record.each("In either order", source=TRUTH) as each:
+        for step in (1, -1):
+
+            def assess(draws, *tables, step=step, **options):
+                return cq.assess(dict([*draws.items()][::step]), plan(*tables), **options)
+
+            said = note(assess({"a": u < 0.1, "b": u < 0.4}), "two-valued")
+            each.equal(said, holds(said, [(u < 0.1).sum()]), True)
+            said = assess(slow, NO_CHECKS, "rhat_max = false").advice[0]
+            each.contains("Slowest", said, "q1", "slowly")
+            for blinded, names in ((False, "ba"), (True, "ab")):
+                result = assess(stuck, blinded=blinded)
+                each.equal("Stuck", finding(result, "stuck_chain").variables, [*names])
+            result = assess({"q1": z + last, "q2": z + 2 * last}, *only_rhat, blinded=True)
+            each.equal("Blinded", [q.name for q in result.ranked_parameters], ["q1", "q2"][::step])
+            both, *alone = (
+                cq.assess({"z": z}, plan(*only_rhat, "rhat_max = false", *own))
+                for own in (blocks[::step], blocks[:1], blocks[1:])
+            )
+            each.equal("Length", advised(both), max(map(advised, alone)))
+            pattern = r"open, ([\d,]+)"
+            lengths = [advised(result, pattern) for result in alone]
+            each.equal("Last resort", advised(both, pattern), max(lengths))
+
+    with record.each("Beside others", source=TRUTH) as each:
+        result = cq.assess(slow | stuck | {"k": 0 * z, "n": np.nan * z, "z": z})
+        each.equal("Plotted", [q.name for q in result.worst_parameters], ["b", "q1", ..., ...])
+        each.equal("Marked", [bool(q.marks) for q in result.worst_parameters][:2], [1, 0])
+        result = cq.assess(slow | {"k": 0 * z, "n": np.nan * z}, plan(NO_CHECKS))
+        each.equal("Plotted", len(result.worst_parameters), 2)
+        sound = {f"z{n}": inputs.ar1(n, (4, 200), 0.8) for n in range(4)}
+        result = cq.assess(sound | {"q4": inputs.ar1(3, (4, 200), -0.95)}, plan(NO_CHECKS))
+        each.contains("Capped, but not plotted", note(result, "capped ESS"), "q4")
+        draws = {"k": 0 * z, "n": np.nan * z, "j": 0 * z, "i": 0 * z, "z": z}
+        each.equal("Plotted", [q.name for q in cq.assess(draws).worst_parameters], ["z"])
+
+        energy = np.where(last, 0, slow["q1"])
+        draws = studies.with_sampler(slow, divergent=u < 0.01, energy=energy)
+        result = cq.assess(draws, plan(NO_CHECKS, "rhat_max = false"), warmup=20)
+        observed = [problem.status for problem in result.problems]
+        each.equal("Problems", observed, [*["not met"] * 3, "not assessable"])
+        said = result.problems[0].headline
+        each.equal(said, holds(said, [(u[:, 20:] < 0.01).sum(), 720]), True)
+
+        x = z + 0.3 * last
+        for offset, status, shown in ((-1e-6, "not met", 1), (1e-6, "met", 0)):
+            limit = cq.rhat(x) + offset
+            own = estimand("z + 9 * y", "criteria.rhat_max = false")
+            tables = *only_rhat, f"rhat_max = {limit}"
+            result = cq.assess({"x": x}, plan(*tables), blinded=True)
+            observed = [result.status, result.to_dict()["extremes"]["rhat"] > limit]
+            each.equal("Rounded, on its side of the limit", observed, [status, shown])
+        draws = {"x": x, "z": z, "y": last + 0 * z}
+        result = cq.assess(draws, plan(*tables, "[parameters]\nexclude = 'y'", own), blinded=True)
+        each.equal("Of those judged", result.to_dict()["extremes"]["rhat"] < 1.1, True)
+
+        x = np.where(np.abs(inputs.ar1(5, (4, 200), 0.95)) > 1.5, 3, 1) * z
+        needed = expected.settling_ess(1.001, 4, 1) / min(cq.ess(x), cq.ess(x, "tail")) * 200
+        result = cq.assess({"x": x}, plan(*only_rhat, "rhat_max = 1.001"))
+        observed = [cq.ess(x, "tail") < 0.8 * cq.ess(x), advised(result)]
+        each.equal("By the smaller ESS", observed, [True, two_digits_up(needed)])
+        for limit, pattern in ((1.5, "agreement"), (1.01, "spread")):
+            x = z * np.array([[1], [1.9], [0.45], [1]])
+            found = cq.assess({"x": x}, plan(NO_CHECKS, f"rhat_max = {limit}")).parameters[0]
+            observed = [found.disagreement.pattern, found.disagreement.spread.chain]
+            each.equal("Under its own limit", observed, [pattern, 3])

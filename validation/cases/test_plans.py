@@ -268,7 +268,8 @@ def test_plans_as_written(record):
     fingerprint; only the whole fingerprint, however it is spaced, matches a signed plan.
     Input: a plan with a date, a family and a switched-off criterion, and one made from draws.
     """
-    text = "[criteria]\nrhat_max = 1.01\ndecision = false\n[[amendments]]\nversion = '2'\n"
+    text = "[reporting]\ninterval = 'hpd'\n[parameters]\ncount = 3\n[if_not_met]\nsteps = 'A'\n"
+    text += "[criteria]\nrhat_max = 1.01\ndecision = false\n[[amendments]]\nversion = '2'\n"
     text += "date = 2026-01-15\ndescription = 'é'\n[sampling]\nseeds = [2, 1]\n"
     text += estimand("a * {k}", "for_each = { k = '2:3', m = [0.5, 1.0] }", id="e{m}")
     text += "\nsuccess = [{ when = '≥ −{k}', probability = 0.9 }]"
@@ -276,7 +277,8 @@ def test_plans_as_written(record):
         '{"amendments":[{"date":"2026-01-15","description":"é","version":"2"}],"criteria":'
         '{"decision":false,"rhat_max":1.01},"estimands":[{"expression":"a * {k}","for_each":'
         '{"k":"2:3","m":[0.5,1]},"id":"e{m}","success":[{"probability":0.9,"when":"≥ −{k}"}]}],'
-        '"format":1,"sampling":{"seeds":[2,1]},"study":{"protocol":"P-1"}}'
+        '"format":1,"if_not_met":{"steps":"A"},"parameters":{"count":3},'
+        '"reporting":{"interval":"hpd"},"sampling":{"seeds":[2,1]},"study":{"protocol":"P-1"}}'
     )
     signed, plan = hashlib.sha256(canonical.encode()).hexdigest(), studies.plan(text)
     draws = {"a": studies.healthy(chains=2, draws=20)}

@@ -91,6 +91,8 @@ def test_stan(record, tmp_path):
         )
         stated = {"iterations": 2, "divergent": [[1, 0]], "noted": "novel__"}
         read.gives(write(path, old), [[[-3, 0.5], [-4, 0.25]]], ["lp__", "a"], **stated)
+        cube = stan_text(ROWS, ["m.1.2.3", "m.2.1.3", "m.1.10.2"])
+        read.gives(write(path, cube), X[:1], ["m[1,2,3]", "m[2,1,3]", "m[1,10,2]"])
         path.write_bytes(stan_text(ROWS, data="C:/Müller/daten_ä.json").encode("cp1252"))
         read.gives(path, X[:1], data_files=["daten_%e4.json"])
         read.gives(
@@ -426,9 +428,18 @@ def test_netcdf(record, tmp_path):
         netcdf(path, library | {"tuning_steps": 700}, posterior=posterior)
         read.gives(path, warmup=700, **stated)
         steps = {"diverging": np.dstack([flags, flags[::-1]]), "energy": X[..., :2]}
+        steps["reached_max_treedepth"] = np.dstack([depth > 20, depth < 2])
         steps = {name: (f"{sample} step", 1.0 * x) for name, x in steps.items()}
         netcdf(path, posterior=posterior, sample_stats=steps)
-        read.gives(path, hamiltonian=True, divergent=flags | flags[::-1])
+        hit = (depth > 20) | (depth < 2)
+        read.gives(path, hamiltonian=True, divergent=flags | flags[::-1], max_depth_hit=hit)
+        read.gives(netcdf(path, root={"arm": ("arm", [8, 9])}, posterior=posterior))
+        first, second = (mu | {"chain": ("chain", n)} for n in ([1, 2], [3, 4]))
+        tuned = library | {"tuning_steps": 700}
+        paths = [netcdf(path, posterior=first), netcdf(tmp_path / "2.nc", tuned, posterior=second)]
+        both = cq.read_draws(paths)
+        observed = [both.marks_warmup, bool(both.signs_of_hmc)]
+        read.each.equal("What only the second file shows", observed, [True, True])
         for labels, names in (([7, 3], "73"), ([7, 7], "01")):
             netcdf(path, posterior=posterior | {"arm": ("arm", labels)})
             read.gives(path, X, ["mu", *(f"theta[{name}]" for name in names)])

@@ -105,7 +105,10 @@ def test_layouts(record, tmp_path):
         x[..., :3], x[..., 5] = x[..., :3] * 1024 % 2 > 1, 2 * np.arange(12)
         names = ["n", "draw", "chain", "step", "iter", "id"]
         frame = pd.DataFrame(x.reshape(24, 6), columns=names)
-        read.gives(frame.assign(**{".chain": FRAME.chain, ".iteration": FRAME.iteration}), x, names)
+        for chain in (".chain", "_chain", "chain__"):
+            read.gives(
+                frame.assign(**{chain: FRAME.chain, ".iteration": FRAME.iteration}), x, names
+            )
 
     with reading(record, "Order") as read:
         x = placed(chains=11)
@@ -121,6 +124,7 @@ def test_layouts(record, tmp_path):
         first = table("Title\n" + lines([NAMES, *X[0].tolist()]), "b.csv")
         second = table(lines([NAMES[::-1], *X[1, :, ::-1].tolist()]), "a.csv")
         read.gives([first, second], files=["b.csv", "a.csv"], noted="line 2")
+        read.gives([second, first], X[::-1, :, ::-1], NAMES[::-1], noted="line 2")
         read.gives(table(lines([["mu"], *X[0, :, :1].tolist()])), X[:1, :, :1], ["mu"])
 
 
@@ -184,6 +188,8 @@ def test_what_the_iterations_show(record, tmp_path):
             ("sample_stats", "energy"): energy.ravel(),
         }
         read.gives(table(pd.DataFrame(of_arviz).to_csv()), noted="log_likelihood")
+        matrix = pd.DataFrame({"draw": [0], ("posterior", "m[0,1]", "a", "b"): [0.5]})
+        read.each.equal("A matrix", cq.read_draws(table(matrix.to_csv())).names, ["m[a,b]"])
         as_parameters = {"energy": X[..., 0], "divergent": X[..., 1]}
         read.each.equal("Parameters", cq.read_draws(as_parameters).names, list(as_parameters))
         beside = cq.read_draws({"divergent": ~flags, "depth": energy, "divergent__": flags})
@@ -423,6 +429,7 @@ def test_draws_in_memory(record):
             (np.zeros((5, 4)), "axis order"),
             ([[0] * 90, [0] * 86], "differ in length"),
             ({"a": np.zeros((2, 90)), "b": np.zeros((2, 86))}, "b has 2 chains of 86 draws"),
+            ({"a": np.zeros((2, 90)), "b": np.zeros((3, 60))}, "b has 3 chains"),
             (np.zeros((2, 5), complex), "real numbers"),
         ):
             read.refuses(source, cause)

@@ -505,6 +505,9 @@ def test_the_remedy_for_a_pooled_error(record):
             each.equal(
                 [threshold, tolerance], advised(LOOSE, block), [remedy(shares, errors, target, 50)]
             )
+        second = estimand("b", rules(("> 0", 0.1), ("> 0", 0.52)))
+        wanted = advised(LOOSE, estimand("b", rules(("> 0", 0.52))))
+        each.equal("The second rule", advised(LOOSE, second), wanted or "some advice")
         off = estimand(
             "b", "criteria = { decision = false, mcse_ratio_max = 0.03 }", rules(("> 0", 0.52))
         )
@@ -525,7 +528,8 @@ def test_the_remedy_for_a_pooled_error(record):
             common = part**0.5 * healthy(20, 2, 400)
             y = np.array([common + (1 - part) ** 0.5 * healthy(seed, 2, 400) for seed in range(4)])
             ratio = 4 * y.mean(axis=0).var() / y.var(axis=(1, 2)).mean()
-            result = pool([{"b": own} for own in y], LOOSE, estimand("b"))
+            both = [{"b": own, "c": healthy(30 + n, 2, 400)} for n, own in enumerate(y)]
+            result = pool(both, LOOSE, estimand("b"))
             observed = [ratio > 1.5, "same random" in studies.note(result, "sampler")]
             each.equal("Shared random numbers: above 1.5, noted", observed, [shared] * 2)
 
@@ -677,3 +681,103 @@ def test_whom_a_study_names(record):
             [2, 3],
         )
         each.equal("Worst first", [q.name for q in result.ranked_parameters], ["c", "b"])
+
+
+@family.oq(9, "STU-01", "STU-02", "STU-04", "EST-04", "BLD-01")
+def test_what_is_true_of_one_part_only(record):
+    """What is true of one imputation, pair of fits or ancestor counts, wherever that stands.
+
+    Objective: also when it is neither the first, the last nor the worst.
+    Input: 3 imputations of which the second is odd and the third worst; an estimand of three
+    models beside others; a model with three ancestors.
+    """
+    order, apart = np.arange(100).reshape(SHAPE), np.eye(2, 1)
+    sound = [{"b": centred(n) + 0.4 * n * apart, "c": centred(n + 3)} for n in range(3)]
+
+    def odd(c, *tables, **options):
+        return pool([sound[0], sound[1] | {"c": c}, sound[2]], LOOSE, *tables, **options)
+
+    with record.each("Imputations", source=TRUTH) as each:
+        result = odd(order % 3 == 0, blinded=True)
+        each.equal("Withheld", result.to_dict()["withheld"], ["c"])
+        ranks = result.ranks_shown.values
+        each.equal("Ranks", ranks.argsort(None), sound[2]["b"].argsort(None))
+        each.equal("Worst", result.worst_fit.imputation, 3)
+        result = odd(0 * order, "[parameters]\nconstant = 'c'")
+        each.contains("Noted", studies.note(result, "scope"), "“c”")
+        result = odd((-1) ** order + centred(7) / 9)
+        each.contains("Capped", studies.note(result, "capped ESS"), " c ")
+        result = odd(np.where(order == 5, np.inf, centred(7)))
+        each.equal("Finite", [q.finite for q in result.parameters], [True, False])
+        x = [np.abs(centred(seed)) + 0.1 for seed in (1, 2, 3)]
+        x[1][:, ::3] = 0
+        result = pool([{"b": own} for own in x], LOOSE, estimand("b", rules(("> 0", 0.95))))
+        each.equal("Ties", np.round(result.decisions[0].tie_range, 3), [0.887, 1])
+
+        draws = cq.read_draws({"b": centred(1, 0, (6, 50))})
+        own = dict.fromkeys(("thin", "warmup", "iterations"), (1, 1, 2, 2, 3, 3))
+        stacked = replace(draws, settings=replace(draws.settings, **own))
+        tables = models("mi"), "imputations = 3"
+        second = cq.assess(stacked, plan(*tables), model="mi").imputations[1]
+        each.equal("Settings", [s.actual for s in second.settings if s.name in own], [2, 2, 2])
+        with each.refused(cq.DrawsError, "3 imputations"):
+            cq.assess(draws, plan("[sampling]\nchains = 1", *tables))
+
+    shape = (2, 100)
+    fits = {
+        id: {"x": centred(n, 0, shape), "y": centred(n + 3, 0, shape)} for n, id in enumerate("abc")
+    }
+
+    def across(changes, *expressions, **options):
+        blocks = (estimand(text, id=f"e{n}") for n, text in enumerate(expressions))
+        changed = {id: fit | changes.get(id, {}) for id, fit in fits.items()}
+        return cq.assess(changed, plan(LOOSE, models(*"abc"), *blocks), **options)
+
+    with record.each("Across models", source=TRUTH, rel=1e-9) as each:
+        coupled, twice = {"c": {"x": fits["a"]["x"] + 1}}, ("a::x + c::x", "a::y + c::y")
+        for expressions in (["a::x + b::x + c::x"], twice, twice[::-1]):
+            found = finding(across(coupled, *expressions).across, "coupled_chains")
+            each.equal(expressions, found.status, "not met")
+        alone, among = (
+            finding(across(coupled, *own).across, "coupled_chains").observed
+            for own in (twice[:1], [twice[0], "b::y + c::y"])
+        )
+        each.equal("Evidence, allowing for two pairs", among, alone - np.log10(2))
+        result = across({"a": {"x": fits["a"]["x"] + 9 * apart}}, "a::x > b::x + 4", blinded=True)
+        each.equal("Withheld", finding(result.across, "withheld").status, "not met")
+        result = across({"b": {"x": fits["b"]["x"] + 9 * apart}}, blinded=True)
+        each.equal("Ranks", [bool(fit.ranks_shown) for fit in result.fits.values()], [0, 1, 0])
+        steps = "[derived]\nd = '2 * x'"
+        blocks = estimand("a::d - b::d", id="e"), estimand("a::d > b::d + 99", id="p")
+        results = cq.assess(fits, plan(LOOSE, steps, models(*"abc"), *blocks)).to_dict()
+        size = min(cq.ess(fits[id]["x"], "tail") for id in "ab")
+        each.equal("A rare event, beside a difference", results["probabilities"][0]["ess"], size)
+        strict = estimand("a::x - b::x", "criteria.ess_bulk_min = 9999")
+        planned = plan(LOOSE, "[if_not_met]\nsteps = 'First'", models(*"abc"), strict)
+        each.equal("Steps", cq.assess(fits, planned).to_dict()["advice"][0], "First")
+        none = cq.assess({}, planned, run(*(f"fits.{id}.not_run = 'No.'" for id in "abc")))
+        each.equal("No model was run", none.status, "not assessable")
+        with each.refused(cq.PlanError, "success"):
+            plan(models(*"ab"), estimand("a::x > b::x", rules(("> 0", 0.5))))
+        blocks = estimand("y", id="e1"), estimand("x", id="e2")
+        result = cq.assess(fits["a"], plan("[derived]\ny = '9 * x'", *blocks))
+        each.contains("Overruled in the first", studies.beside_status(result), ": y.")
+
+    planned = plan(
+        "analyses = ['End', 'End 2']\n[sampling]\nchains = 2\niterations = 100\ndraws = 200",
+        "settings.adapt_engaged = true",
+        models("a") + "\nparameters.exclude = 'y'\nrole = 'PRIMARY'\nanalyses = ['end', 'end 2']",
+        models("b") + "\nof = 'a'\nsampling.thin = 2",
+        models("c") + "\nof = 'b'\nrole = 'sensitivity'",
+        estimand("x", "role = 'primary'", id="e1"),
+        estimand("x", "role = 'secondary'", id="e2"),
+        "success = { when = '> 0', probability = 0.9, analysis = 'End' }",
+    )
+    result = cq.assess(fits, planned, run("analysis = 'END 2'"))
+    with record.each("Ancestors", source=SPEC) as each:
+        roles = [[e.role for e in fit.plan.estimands] for fit in result.fits.values()]
+        each.equal("Roles", roles, [[r, "secondary"] for r in ("primary", None, "sensitivity")])
+        found = result.to_dict()["fits"][2]
+        each.equal("Excluded, and rules", [found["excluded"], found["decisions"]], [["y"], []])
+        settings = {row["setting"]: row["planned"] for row in found["settings"]}
+        each.equal("Planned", [settings["draws"], settings["adapt_engaged"]], [100, "true"])
