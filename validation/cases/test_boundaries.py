@@ -582,6 +582,29 @@ def test_the_right_one_of_several(record):
         draws = {"k": 0 * z, "n": np.nan * z, "j": 0 * z, "i": 0 * z, "z": z}
         each.equal("Plotted", [q.name for q in cq.assess(draws).worst_parameters], ["z"])
 
+        held = np.repeat(healthy(5, draws=100), 2, axis=1)
+        held[3, 20:120] = 0.1
+        said = finding(cq.assess({"b": stuck["b"], "held": held}), "stuck_chain").reason
+        each.contains("The longest usual stay", said, "at most 2 draws")
+        early = replace(cq.read_draws({"y": z[:, 50:]}).groups[0], iterations=np.arange(150.0))
+        fit = cq.read_draws(stuck)
+        result = cq.assess(replace(fit, groups=(early, *fit.groups)), plan(estimand("y")))
+        each.equal("In the third group", finding(result, "stuck_chain").variables, [*"ba"])
+        tables = NO_CHECKS, "[parameters]\nexclude = 'z'"
+        found = cq.assess({"x": np.rint(z) / 10, "z": z}, plan(*tables))
+        each.equal("Digits, also of the excluded", findings(found, "rounded_draws"), [])
+        own = ("criteria.rhat_max = 1.1", "criteria.rhat_max = false", "criteria.rhat_max = 1.2")
+        blocks = (estimand("z", line, id=f" e{n} ") for n, line in enumerate(own))
+        said = note(cq.assess({"z": z}, plan(*blocks)), "criteria")
+        each.contains("Relaxed", said, "switched off", "e0, e1 and e2")
+        draws = {"z": z}, plan("[sampling]\nalgorithm = 'NUTS'")
+        record_of_run = studies.run("sampling.algorithm = 'Gibbs'", "deviations.thin = 'A'")
+        result = cq.assess(*draws, record_of_run)
+        listed = [setting.name for setting in result.settings if setting.needs_listing]
+        each.equal("As run", [result.is_hamiltonian, listed], [False, ["algorithm", "thin"]])
+        found = cq.assess({"x": inputs.cauchy(1, (4, 2000))}).parameters[0].posterior
+        each.equal("Spread", found.spread, (found.upper - found.lower) / 2)
+
         energy = np.where(last, 0, slow["q1"])
         draws = studies.with_sampler(slow, divergent=u < 0.01, energy=energy)
         result = cq.assess(draws, plan(NO_CHECKS, "rhat_max = false"), warmup=20)

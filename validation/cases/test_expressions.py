@@ -302,6 +302,7 @@ def test_corners_of_the_language(record):
         "sum(k[, y] * c(1, 10))": 168,
         "sum(cumsum(m) * c(1, 10, 100, 1000))": 15731,
         "sum(m * n)": 2184,
+        "max(u - v) + 100 * max(v - u)": 9901,
         "sum(u * v)": 142,
         "sum(pmax(v, 0, u * 3) * u)": 160,
         "s[1,2] + 10 * sum(s)": 74,
@@ -393,6 +394,12 @@ def test_arrays_of_different_iterations(record, tmp_path):
         for text in ("sum(g)", "g[1] + p[2]", "sum(c(a, b))"):
             with each.refused(cq.PlanError, "same iterations"):
                 values_of(text, tmp_path)
+        blocks = studies.estimand("sum(g[1:1])", id="e1"), studies.estimand("sum(p)", id="e2")
+        fit = cq.read_draws(tmp_path)
+        result = cq.assess(cq.read_draws(tmp_path, warmup=1), studies.plan(*blocks))
+        wanted = [of["g[1]"][:, 1:], of["p[1]"] + of["p[2]"] + of["p[3]"]]
+        each.equal("Two sums, of 3 and 4 draws", [q.values for q in result.estimands], wanted)
+        each.equal("Summarised in order", list(cq.summary(fit).index), names)
         models = '[[models]]\nid = "one"\n[[models]]\nid = "other"'
         with each.refused(cq.PlanError, "same iterations"):
             plan = studies.plan(models, studies.estimand("one::a + one::b - other::a"))

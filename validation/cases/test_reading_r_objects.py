@@ -62,6 +62,11 @@ def test_plain_containers(record):
             laid_out(read, name, placed(variables=6), names)
         stored = {"divergent": DIVERGENT, "tree_depth": DEPTH}
         laid_out(read, "beside", hamiltonian=True, **stored)
+        laid_out(read, "with_less", hamiltonian=True, **stored)
+        laid_out(read, "apart")
+        laid_out(read, "descending", np.arange(12, 0, -1).reshape(1, 12, 1), "a")
+        rows = np.transpose([[np.nan, np.nan, np.inf, -np.inf, 0.5], [1, 2, 3, 4, np.nan]])
+        read.gives(SAVED / "missing_as_text.rds", [rows], "an")
         laid_out(read, "with_warmup", thin=5)
         laid_out(read, "part_first", thin=5)
         laid_out(read, "one_nimble_chain", X[:1])
@@ -100,11 +105,14 @@ def test_the_run_that_a_fit_states(record):
         }.items():
             laid_out(read, name, **stated)
         laid_out(read, "MCMCglmm", X, ["mu", "theta[1]", "VCV[mu]"], software="MCMCglmm", **run)
+        parts = ["Sol", "VCV", "CP", "Lambda", "ThetaS", "Deviance"]
+        laid_out(read, "every_part", placed(1, variables=6), parts, software="MCMCglmm", **run)
 
     with reading(record, "Stan", thin=2, **STAN) as read:
         options = {"adapt_delta": (0.9, 0.95), "adapt_engaged": "false", "max_depth": (9, 11)}
         run = {"model": "trial", "warmup": 8, "iterations": 16, "options": options, "dropped": 4}
-        run |= {"labels": ["1", "3"], "missing": [2], "seeds": [(41, 1), (42, 3)], **statistics(4)}
+        run |= {"labels": ["1", "3"], "missing": [2], **statistics(4)}
+        run["seeds"] = [(1234567841, 1), (1234567842, 3)]
         laid_out(read, "stanfit", X[:, 4:], software="RStan", **run)
         laid_out(read, "brms", X[:, 4:], software="brms", version="2.20.4", **run)
         for package in ("RBesT", "OncoBayes2", "multinma"):

@@ -100,6 +100,8 @@ def test_where_each_fit_is(record, tmp_path):
         objects = "fits.a.object = 'one_nimble_chain'", "fits.b.object = 'axes'"
         first = round(1.1 + 6.5 / 1024, 6)
         each.equal("Objects", means(workspace, two, *objects), [first, round(first + 0.5, 6)])
+        observed = means(workspace, two, *objects, model="a", object="axes")
+        each.equal("--object overrides the record", observed, [round(first + 0.5, 6)])
         write_coda(folder, centred(5, 5)[..., None], ["b"], "xindex.txt", "xchain{}.txt")
         recorded = write(tmp_path / "run.toml", "format = 1\nfits.b.draws = 'fits/xindex.txt'")
         each.equal("Unused", cq.assess(folder, two, recorded).unused, ["a.1", "a.log", "ab.csv.gz"])
@@ -111,6 +113,7 @@ def test_where_each_fit_is(record, tmp_path):
         ):
             each.equal(f"{what} in common", len(means({"a": a, "b": b}, two)), 2)
 
+    long = centred(1, 0, (2, 220))
     late = plan("analyses = ['early', 'late']", models("a", "b"), "analyses = 'late'")
     shutil.copy(folder / "A.CSV", tmp_path / "x" / "b.txt")
     with record.each("Refusals", source=SPEC) as each:
@@ -135,6 +138,7 @@ def test_where_each_fit_is(record, tmp_path):
                 "sampling.seeds = [1, 2]\nfits.a.sampling.chains = 3",
                 {},
             ),
+            ("The same draws", {"a": {"b": long}, "b": {"b": long[:, 9:]}}, two, "", {}),
             ("The same draws", {"a": {"b": x, "k": k}, "b": {"c": x[::-1]}}, two, "", {}),
         ):
             with each.refused(cq.ChainqualError, words):
@@ -196,6 +200,8 @@ def test_several_grids_and_rules(record):
             *map(result.to_dict()["tipping"][0].get, ("between", "open_at")),
         ]
         each.equal("Not assessable, and at its threshold", observed, ["met", [[-1, 20]], [5, 10]])
+        few = cq.assess({id: fits[id] for id in ("g-1", "g10")}, plan(LOOSE, *blocks))
+        each.equal("Without a fit", few.tipping[0].absent, [5, 7, 20])
         each.contains("Words", found[1]["reason"], "holds at w = 10", "no fit at w = 7")
 
 
@@ -747,10 +753,10 @@ def test_what_is_true_of_one_part_only(record):
         each.equal("Withheld", finding(result.across, "withheld").status, "not met")
         result = across({"b": {"x": fits["b"]["x"] + 9 * apart}}, blinded=True)
         each.equal("Ranks", [bool(fit.ranks_shown) for fit in result.fits.values()], [0, 1, 0])
-        steps = "[derived]\nd = '2 * x'"
+        steps = "[derived]\nd = 'x + y'"
         blocks = estimand("a::d - b::d", id="e"), estimand("a::d > b::d + 99", id="p")
         results = cq.assess(fits, plan(LOOSE, steps, models(*"abc"), *blocks)).to_dict()
-        size = min(cq.ess(fits[id]["x"], "tail") for id in "ab")
+        size = min(cq.ess(fits[id][name], "tail") for id in "ab" for name in "xy")
         each.equal("A rare event, beside a difference", results["probabilities"][0]["ess"], size)
         strict = estimand("a::x - b::x", "criteria.ess_bulk_min = 9999")
         planned = plan(LOOSE, "[if_not_met]\nsteps = 'First'", models(*"abc"), strict)

@@ -1,4 +1,4 @@
-# Writes laid_out.rds and long_vector.rds. Run it here: Rscript laid_out.R
+# Writes laid_out.rds, missing_as_text.rds and long_vector.rds. Run it here: Rscript laid_out.R
 # These objects are built by hand in each package's layout; the packages did not make them.
 # Draw d of variable v in chain c is c + v/10 + d/1024, as in ../formats/write.R.
 library(posterior)
@@ -32,7 +32,7 @@ stan <- function(rows_of_statistics = 1:12, warmup_rows = 4) {
     ),
     stan_args = lapply(1:2, function(c) {
       control <- list(adapt_delta = c(0.9, 0.95)[c], max_treedepth = 10, adapt_engaged = FALSE)
-      list(chain_id = 2 * c - 1, seed = 40 + c, method = "sampling", control = control)
+      list(chain_id = 2 * c - 1, seed = 1234567840 + c, method = "sampling", control = control)
     }),
     model_name = "models/trial"
   )
@@ -56,6 +56,9 @@ glmm <- function(c, design = 1, start = 101) {
     Sol = run[, 1:2], VCV = coda::mcmc(cbind(mu = x[, c, 3]), start, thin = 5), X = list(x = design)
   )
 }
+both <- array(c(x, statistics), c(12, 2, 5), list(NULL, NULL, unlist(c(dimnames(x), dimnames(statistics)))))
+parts <- c("Sol", "VCV", "CP", "Lambda", "ThetaS", "Deviance")
+part <- function(name) coda::mcmc(placed(6)[, 1, match(name, parts)], 101, thin = 5)
 by_element <- aperm(placed(6), c(3, 1, 2))
 
 saveRDS(compress = "xz", file = "laid_out.rds", list(
@@ -97,6 +100,10 @@ saveRDS(compress = "xz", file = "laid_out.rds", list(
   one_nimble_chain = list(samples = x[, 1, ], summary = cbind(Mean = 1:3, Median = 1:3)),
   part_first = list(part = chains[, 1:2], whole = as_draws_array(x), thinned = chains),
   with_record = list(plain = chains, fit = stan(warmup_rows = 0)),
+  with_less = list(plain = chains, fit = list(draws = as_draws_array(both))),
+  apart = list(draws = as_draws_array(x), other = list(record = as_draws_array(statistics))),
+  descending = data.frame(a = 12:1),
+  every_part = do.call(classed, c("MCMCglmm", sapply(parts, part, simplify = FALSE))),
   two_lengths = lapply(1:2, function(c) glmm(c, start = 100 + c)),
   last_differs = structure(c(chains, list(chains[[1]][, 3:1])), class = "mcmc.list"),
   two_fits = list(a = chains, b = as_chains(x + rep(0:1, c(71, 1)))),
@@ -104,4 +111,5 @@ saveRDS(compress = "xz", file = "laid_out.rds", list(
   summaries = rep(list(cbind(mean = 1:3, median = 1:3)), 2),
   extracted = list(mu = c(x[, , 1]), lp__ = c(x[, , 2]))
 ))
+saveRDS(data.frame(a = c(NA, NaN, Inf, -Inf, 0.5), n = c(1:4, NA)), "missing_as_text.rds", ascii = TRUE)
 saveRDS(data.frame(a = 1:300000 %% 997 / 8), "long_vector.rds", compress = "xz")
