@@ -3,6 +3,9 @@ import io
 import docx
 import pytest
 
+from chainqual.plan.style import HouseStyle
+from chainqual.writers.document import render
+
 from .specimen import docx_of, specimen
 
 
@@ -75,3 +78,16 @@ def test_users_text_stays_text():
     assert styled(word, "Heading 2") == [f"1.1  {shown}"]
     assert word.sections[0].header.paragraphs[0].text.startswith(shown)
     assert word.element.xpath("//wp:docPr/@descr")[-1] == shown
+
+
+@pytest.mark.parametrize("kept", [True, False])
+def test_a_table_may_stay_with_what_follows(tmp_path, kept):
+    table = f'<table class="{"keep" * kept}"><tbody><tr><td>cell</td></tr></tbody></table>'
+    (tmp_path / "a.html").write_text(f"{table}<p>next</p>")
+    files = render(tmp_path / "a.html", {}, title="A", protocol="P", style=HouseStyle()).files(
+        "a", ["docx", "rtf"]
+    )
+    word = docx.Document(io.BytesIO(files["a.docx"]))
+    cell, gap = word.tables[0].cell(0, 0).paragraphs[0], word.paragraphs[-2]
+    assert [bool(each.paragraph_format.keep_with_next) for each in (cell, gap)] == [kept, kept]
+    assert files["a.rtf"].partition(b"\\trowd")[2].count(b"\\keepn") == 2 * kept

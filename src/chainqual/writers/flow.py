@@ -24,7 +24,12 @@ def stays_with_next(element: HtmlElement) -> bool:
     if element.tag == "caption" or has_class(element, "keep") or element.getparent().tag == "thead":
         return True
     ends_exhibit = element.tag in ("figcaption", "tr") and element.getnext() is None
-    return ends_exhibit and followed_by_note(next(element.iterancestors("figure", "table")))
+    return ends_exhibit and leads_on(next(element.iterancestors("figure", "table")))
+
+
+def leads_on(exhibit: HtmlElement) -> bool:
+    """Whether a table or figure must share its page with what follows."""
+    return has_class(exhibit, "keep") or followed_by_note(exhibit)
 
 
 def followed_by_note(element: HtmlElement) -> bool:

@@ -11,6 +11,7 @@ from chainqual.writers.document import Document
 from chainqual.writers.flow import (
     EXHIBIT_NUMBER,
     followed_by_note,
+    leads_on,
     starts_page,
     stays_with_next,
     twips,
@@ -94,9 +95,8 @@ class RtfBody:
             case "table":
                 caption = element.find("caption")
                 above = paragraph("gap", "", _KEEP) if caption is None else self._text(caption)
-                return (
-                    above + self.grid(element) + paragraph("gap") * (not followed_by_note(element))
-                )
+                below = paragraph("gap", "", _KEEP * leads_on(element))
+                return above + self.grid(element) + below * (not followed_by_note(element))
             case "figure":
                 return self.figure(element) + self._text(element[1])
             case "aside":

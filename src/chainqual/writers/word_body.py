@@ -13,6 +13,7 @@ from chainqual.writers.drawing import Drawing
 from chainqual.writers.flow import (
     EXHIBIT_NUMBER,
     followed_by_note,
+    leads_on,
     starts_page,
     stays_with_next,
     twips,
@@ -110,7 +111,7 @@ class WordBody:
         return (
             (_paragraph("Gap", "", _KEEP) if caption is None else self._text_block(caption))
             + _grid("Facts" if has_class(table, "facts") else "Ruled", widths, rows)
-            + ("" if followed_by_note(table) else _paragraph("Gap"))
+            + ("" if followed_by_note(table) else _paragraph("Gap", "", _KEEP * leads_on(table)))
         )
 
     def _row(self, row: HtmlElement, table: HtmlElement, widths: list[float]) -> str:
