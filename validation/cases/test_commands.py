@@ -8,16 +8,18 @@ import errno
 import hashlib
 import io
 import json
+import re
 from unittest.mock import Mock
 
 import numpy as np
 
 import chainqual as cq
 
-from .. import studies
+from .. import inputs, studies
 from ..evidence import Family, Source
+from ..page.cells import holds
 from ..sampler_files import placed, stan_text, write
-from ..studies import DATA, command, healthy, write_table
+from ..studies import DATA, command, healthy, write_table, write_toml
 
 family = Family("CMD", position=700)
 SPEC = Source.SPECIFICATION
@@ -140,3 +142,76 @@ def test_a_failure_is_never_a_verdict(record, tmp_path, monkeypatch):
             with monkeypatch.context() as patch:
                 patch.setattr(hashlib, "sha256", Mock(side_effect=failure))
                 each.equal(failure, command("check", chains[0]).exit_code, 2)
+
+
+def line_of(text, name):
+    """The first row of a table that starts with this name, without the name."""
+    (row, *_) = re.findall(rf"^ *{re.escape(name)}  +(.*)", text, re.MULTILINE)
+    return row
+
+
+@family.oq(5, "CLI-02")
+def test_the_terminal_shows_the_results(record, tmp_path):
+    """`check` shows the numbers, statuses and sentences of results.json.
+
+    Objective: each in its own row and column; of many parameters, the ten worst; of a study, the
+    worst of each fit; and a decision is open while its fit fails.
+    Input: 12 parameters of which the last two are slow, with three rules; and a study of two fits.
+    """
+    rhos = [0] * 10 + [0.5, 0.7]
+    x = {f"v{n}": (n + 1) * (inputs.ar1(n, (4, 260), rho) + n) for n, rho in enumerate(rhos)}
+    fits, flags = tmp_path / "fits", np.eye(4, 260, 20)
+    write_table(write(fits / "slow.csv", ""), x | {"divergent__": flags})
+    write_table(fits / "sound.csv", {"v1": healthy(30, draws=260) + 2.5})
+    events = (("> 0", 0.6), ("> 4", 0.9), ("> 2", 0.5))
+    rules = [{"when": when, "probability": p} for when, p in events]
+    blocks = [
+        {"id": "e", "expression": "v1", "success": rules},
+        {"id": "p", "expression": "v1 > 3"},
+    ]
+    plan = {"format": 1, "study": {"protocol": "P"}, "if_not_met": {"steps": ["First"]}}
+    plan |= {"estimands": blocks, "models": [{"id": "sound"}, {"id": "slow", "of": "sound"}]}
+    arguments = ["check", fits, "--plan", write_toml(tmp_path / "plan.toml", plan), "--warmup", 10]
+    statistics = ("rhat", "ess_bulk", "ess_tail")
+    with record.each("Shown", source=Source.INVARIANCE) as each:
+
+        def shown(*options):
+            text = command(*arguments, *options).stdout
+            results = json.loads(command(*arguments, *options, "--format", "json").stdout)
+            flowing = " ".join(text.split())
+            sentences = [f"{one['headline']} {one['detail']}" for one in results["problems"]]
+            sentences += [*results["advice"], *(note["text"] for note in results["notes"])]
+            each.contains("Sentences", flowing, f"Criteria {results['status']}.", *sentences)
+            return text, flowing, results
+
+        for model in ("sound", "slow"):
+            text, flowing, results = shown("--model", model)
+            each.equal("Size", holds(text.splitlines()[1], [4, 250, 40]), True)
+            names = re.findall(r"^ *([evp]\d*)  ", text, re.MULTILINE)
+            rows = {row["variable"]: row for row in results["quantities"]}
+            for name in names:
+                line, row = line_of(text, name), rows[name]
+                numbers = [float(cell.replace(",", "")) for cell in line.split()[:5]]
+                wanted = [row[key] for key in ("mean", "sd", *statistics)]
+                close = np.isclose(numbers, wanted, [0.005, 0.005, 0, 0, 0], [0, 0, 5e-4, 0.5, 0.5])
+                each.equal(line, [close.all(), line.split(maxsplit=5)[5]], [True, row["status"]])
+            (found,) = results["probabilities"]
+            said = flowing.partition("- p:")[2]
+            each.equal("p", holds(said, [found["probability"], *found["interval"]]), True)
+            for one in results["decisions"]:
+                said = flowing.partition(f"- {one['rule']}")[2].partition(" - ")[0]
+                observed = [word in said for word in ("holds", "not resolved", "open until")]
+                is_open = one["resolved"] and model == "slow"
+                each.equal(said, observed, [one["success"], not one["resolved"], is_open])
+                each.equal(
+                    said, holds(said, [one["probability"], one["mcse"], *one["interval"]]), True
+                )
+        each.equal("The worst first", [len(names), *names[:4]], [12, "e", "p", "v11", "v10"])
+        each.contains("Checks", flowing, "Not met: Divergent transitions -")
+        text, _, results = shown()
+        for fit, divergences in zip(results["fits"], ([], [4]), strict=True):
+            rhat, bulk, tail = ([row[key] for row in fit["quantities"]] for key in statistics)
+            line = line_of(text, fit["model"])
+            wanted = [round(max(rhat), 3), round(min(bulk)), round(min(tail)), *divergences]
+            observed = [holds(line, wanted), line.endswith(f"  {fit['status']}")]
+            each.equal(line, observed, [True, True])
