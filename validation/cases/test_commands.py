@@ -156,19 +156,20 @@ def test_the_terminal_shows_the_results(record, tmp_path):
 
     Objective: each in its own row and column; of many parameters, the ten worst; of a study, the
     worst of each fit; and a decision is open while its fit fails.
-    Input: 12 parameters of which the last two are slow, with three rules; and a study of two fits.
+    Input: 12 parameters of which the last two are slow, with four rules; and a study of two fits.
     """
     rhos = [0] * 10 + [0.5, 0.7]
     x = {f"v{n}": (n + 1) * (inputs.ar1(n, (4, 260), rho) + n) for n, rho in enumerate(rhos)}
     fits, flags = tmp_path / "fits", np.eye(4, 260, 20)
     write_table(write(fits / "slow.csv", ""), x | {"divergent__": flags})
     write_table(fits / "sound.csv", {"v1": healthy(30, draws=260) + 2.5})
-    events = (("> 0", 0.6), ("> 4", 0.9), ("> 2", 0.5))
+    events = (("> 0", 0.6), ("> 4", 0.9), ("> 2", 0.5), ("> -9", 0.7))
     rules = [{"when": when, "probability": p} for when, p in events]
     blocks = [
         {"id": "e", "expression": "v1", "success": rules},
         {"id": "p", "expression": "v1 > 3"},
     ]
+    blocks.append({"id": "d", "expression": "slow::v2 - sound::v1"})
     plan = {"format": 1, "study": {"protocol": "P"}, "if_not_met": {"steps": ["First"]}}
     plan |= {"estimands": blocks, "models": [{"id": "sound"}, {"id": "slow", "of": "sound"}]}
     arguments = ["check", fits, "--plan", write_toml(tmp_path / "plan.toml", plan), "--warmup", 10]
@@ -203,15 +204,38 @@ def test_the_terminal_shows_the_results(record, tmp_path):
                 observed = [word in said for word in ("holds", "not resolved", "open until")]
                 is_open = one["resolved"] and model == "slow"
                 each.equal(said, observed, [one["success"], not one["resolved"], is_open])
-                each.equal(
-                    said, holds(said, [one["probability"], one["mcse"], *one["interval"]]), True
-                )
+                estimate = [one["probability"], one["mcse"]] * bool(one["contrary_draws"])
+                observed = [holds(said, [*estimate, *one["interval"]]), "every draw" in said]
+                each.equal(said, observed, [True, not estimate])
         each.equal("The worst first", [len(names), *names[:4]], [12, "e", "p", "v11", "v10"])
         each.contains("Checks", flowing, "Not met: Divergent transitions -")
-        text, _, results = shown()
+        failing = sum(row["status"] == "not met" for row in results["quantities"][2:])
+        each.contains("Counted", flowing, f"{12 - failing} met and {failing} not met")
+        text, flowing, results = shown()
+        each.equal("Across", holds(line_of(text, "d"), [results["quantities"][0]["mean"]]), True)
+        each.equal("Decisions", re.findall(r"(\w+): P\(e", flowing), ["sound"] * 4 + ["slow"] * 4)
         for fit, divergences in zip(results["fits"], ([], [4]), strict=True):
             rhat, bulk, tail = ([row[key] for row in fit["quantities"]] for key in statistics)
             line = line_of(text, fit["model"])
             wanted = [round(max(rhat), 3), round(min(bulk)), round(min(tail)), *divergences]
             observed = [holds(line, wanted), line.endswith(f"  {fit['status']}")]
             each.equal(line, observed, [True, True])
+
+
+@family.oq(6, "PLN-03", "CRI-01")
+def test_a_starter_plan(record, tmp_path):
+    """The plan that `init` writes has the default criteria, and says where it came from.
+
+    Objective: one made from draws describes their run, and never passes as pre-specified.
+    Input: no draws, for a run of 4 chains; and a run of 5 chains.
+    """
+    path = tmp_path / "plan.toml"
+    with record.each("Starter plans", source=SPEC) as each:
+        for chains, basis in ((4, "plan"), (5, "made from draws")):
+            draws = write_table(tmp_path / "draws.csv", {"a": healthy(chains=chains, draws=30)})
+            command("init", *[draws] * (chains == 5), "-o", path, "--overwrite")
+            results, default = (cq.assess(draws, own).to_dict() for own in (path, None))
+            limits = [[one["limit"] for one in own["findings"]] for own in (results, default)]
+            each.equal(basis, [results["plan"]["basis"], limits[0]], [basis, limits[1]])
+        planned = {row["setting"]: row["planned"] for row in results["settings"]}
+        each.equal("Chains, deviations", [planned["chains"], results["deviations"]], [5, []])
