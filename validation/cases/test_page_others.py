@@ -29,13 +29,13 @@ family = Family("PGO", position=654)
 def test_sap_appendix(record):
     """The SAP appendix prints the plan, and the rates of its own simulation.
 
-    Objective: each setting, limit, rate and length is in its place, in the PDF and in Word.
+    Objective: each setting, limit, rate and length is in its place, in the PDF, Word and RTF.
     Input: a plan of 3 chains of 60 draws and 7 parameters, in which no two limits are alike; one
     of several models; one too short to simulate; and plans that leave things out.
     """
     written = Written("plan", runs.sap(), in_full=True)
     hold_text(record, "The appendix", audit_sap(written))
-    hold_files(record, written, "Assessment of MCMC convergence")
+    hold_files(record, written, "Assessment of MCMC convergence", ["pdf", "docx", "rtf"])
     for name, given in plans.plans().items():
         hold_text(record, name, audit_sap(Written("plan", given)))
 

@@ -200,4 +200,4 @@ count = 7
 
 
 def sap():
-    return Given(SAP_PLAN)
+    return Given(SAP_PLAN, options=("--rtf",))
