@@ -20,6 +20,21 @@ SETTING_LABELS = {
     "seeds": "Seeds",
     "initial_values": "Initial values",
 }
+STAN_LABELS = {
+    "adapt_delta": "Target acceptance rate",
+    "adapt_engaged": "Adaptation",
+    "init": "Initial values",
+    "max_depth": "Maximum tree depth",
+    "stepsize": "Initial step size",
+    "stepsize_jitter": "Step size jitter",
+    "metric": "Mass matrix",
+}
+
+
+def setting_label(name: str) -> str:
+    return (
+        f"{STAN_LABELS[name]} ({name})" if name in STAN_LABELS else SETTING_LABELS.get(name, name)
+    )
 
 
 def _option(value: object) -> float | str:

@@ -36,7 +36,7 @@ def test_models_share_the_exceptions_that_they_have_in_common():
     )
     found = exceptions_by_model(plan(*models))
     assert {names: list(map(astuple, rows)) for names, rows in found.items()} == {
-        "a; b": [("Thinning interval", "5", False)],
-        "a": [("Seeds", "1", False)],
-        "b": [("Seeds", "2", False), ("R-hat", "1.1 (default 1.01)", True)],
+        "a; b": [("Thinning interval", "5", False, False)],
+        "a": [("Seeds", "1", False, False)],
+        "b": [("Seeds", "2", False, False), ("R-hat", "1.1 (default 1.01)", True, True)],
     }

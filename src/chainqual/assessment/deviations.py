@@ -8,20 +8,11 @@ from enum import StrEnum
 from chainqual.draws import Draws
 from chainqual.formatting import exact, suggestion
 from chainqual.plan import Plan, RunRecord
-from chainqual.sampling import SETTING_LABELS, Sampling, kept_per_chain
+from chainqual.sampling import SETTING_LABELS, Sampling, kept_per_chain, setting_label
 
 Scalar = float | str
 Value = Scalar | tuple[Scalar | None, ...]  # a tuple has a value for each chain
 
-_OF_STAN = {
-    "adapt_delta": "Target acceptance rate",
-    "adapt_engaged": "Adaptation",
-    "init": "Initial values",
-    "max_depth": "Maximum tree depth",
-    "stepsize": "Initial step size",
-    "stepsize_jitter": "Step size jitter",
-    "metric": "Mass matrix",
-}
 _BUILT_ON_STAN = {"brms", "rstanarm", "rbest", "oncobayes2", "multinma"}
 
 
@@ -49,9 +40,7 @@ class Setting:
 
     @property
     def label(self) -> str:
-        if self.name in _OF_STAN:
-            return f"{_OF_STAN[self.name]} ({self.name})"
-        return SETTING_LABELS.get(self.name, self.name)
+        return setting_label(self.name)
 
     @property
     def mention(self) -> str:

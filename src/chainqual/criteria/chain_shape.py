@@ -15,7 +15,7 @@ _PLACES = {
 class ChainShape(VariableCheck):
     name, label, position = "chain_shape", "Chain of another shape", 82
     fewest_chains, fewest_draws = 2, 50
-    when_met = "No chain was found to differ in distribution from the others."
+    when_met = "No chain was found to miss or favour a region more than autocorrelation explains."
     headline = "The chains did not all cover the same values."
     meaning = "A chain spreads its draws unlike the others, by more than chance explains."
     remedies = (

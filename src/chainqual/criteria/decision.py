@@ -20,7 +20,7 @@ class Resolved(Criterion):
     headline = "The decision on {} is not resolved."
 
     def requirement(self, limit: float) -> str:
-        return "Required"
+        return "Required, within a tolerance"
 
     def judge(self, run: Run) -> Iterator[Finding]:
         for quantity in run.quantities:

@@ -13,7 +13,7 @@ from chainqual.formatting import count
 
 class StuckChain(VariableCheck):
     name, label, position, fewest_draws = "stuck_chain", "Stuck chain", 81, 20
-    when_met = "No chain was found to stay at one value for unusually long."
+    when_met = "No chain was found to repeat exactly the same value for unusually long."
     headline = "The sampler became stuck."
     meaning = "A chain stays at one value for far longer than the sampler otherwise does."
     remedies = (f"Let the sampler take smaller steps where it stuck, or {REPARAMETERISE}.",)

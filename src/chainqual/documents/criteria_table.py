@@ -10,7 +10,7 @@ from chainqual.documents.grids import folded
 from chainqual.formatting import exact, listing
 from chainqual.plan import LimitChange, Plan
 from chainqual.plan.models import Model
-from chainqual.sampling import SETTING_LABELS, Sampling
+from chainqual.sampling import SETTING_LABELS, Sampling, setting_label
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class ModelException:
     setting: str
     value: str
     looser: bool = False
+    is_criterion: bool = True  # or else a setting of the sampler
 
 
 def criteria_rows(plan: Plan, chains: int, hamiltonian: bool = True) -> list[CriterionRow]:
@@ -57,7 +58,7 @@ def _exceptions(own: Plan, general: Plan) -> Iterator[ModelException]:
     theirs = stated_settings(general.sampling)
     for label, value in stated_settings(own.sampling).items():
         if value and value != theirs.get(label):
-            yield ModelException(label, value)
+            yield ModelException(label, value, is_criterion=False)
     chains = own.sampling.implied_chains or 1
     changes, usual = own.limit_changes(chains), general.limit_changes(chains)
     for change in changes:
@@ -79,7 +80,7 @@ def stated_settings(sampling: Sampling) -> dict[str, str | None]:
     if sampling.chains and sampling.draws_per_chain:
         values["draws"] = sampling.chains * sampling.draws_per_chain
     return {
-        SETTING_LABELS.get(name, name): exact(value) if isinstance(value, int | float) else value
+        setting_label(name): exact(value) if isinstance(value, int | float) else value
         for name, value in (values | sampling.settings).items()
     }
 

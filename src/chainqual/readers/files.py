@@ -62,7 +62,8 @@ def read_files(selection: Selection, same_data: bool, object: str | None) -> Dra
     draws = combine([part for part, _ in results], same_data)
     if len(files) == len(draws.chains):
         draws = with_missing_chains(draws, [str(plain_path(path)) for path in files])
-    skipped = [f"The assessment did not use {listing(selection.skipped, 20)} from the folder."]
+    others = listing(selection.skipped, 20)
+    skipped = [f"The folder of the draws also contained {others}, which this assessment omits."]
     return replace(
         draws,
         object_option=object,

@@ -131,7 +131,8 @@ class FirstPage:
         table = reference(self.fits[0].anchor("attempts") if self.fits else "")
         self.page.says("followed", len(attempts), table, when=history and attempts)
         self.page.says("lists no earlier", when=history and run and not attempts)
-        self.page.says("No run record", when=history and not run)
+        unreported = only_if(planned, "the steps")
+        self.page.says("No record was", unreported, when=history and not run)
 
     def _notes(self):
         beside, below = (

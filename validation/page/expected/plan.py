@@ -25,7 +25,7 @@ _CONSTANTS = {
     "rhat": [2],  # half-chains for each chain
     "ess": [5, 95, 7],  # the tail quantiles, and the type of quantile
     "hmc": [],
-    "blind-spots": [1, 16, 16, 1, 2000],  # first draws, regions, and the chance of a false alarm
+    "blind-spots": [1, 16, 16, 10, 3.3, 1, 2000],  # first draws, regions, a false alarm
     "decisions": [2.576, 99, 0.04, 1],  # z and its level, and the default tolerance
     "pooling": [99, 1, 0, 1],  # the level, M − 1 degrees of freedom, and near 0 or 1
     "status": [12, 1.25],  # the fewest draws, and the least SD in stored steps
@@ -54,7 +54,7 @@ def _label(key):
 
 def _requirement(key, limit):
     if limit is True:
-        return ["Required" if key == "decision" else "None allowed"]
+        return ["Required, within a tolerance" if key == "decision" else "None allowed"]
     if key == "divergences_max" and limit == 0:
         return ["None"]
     return ["At least" if key.endswith("min") else "At most", exact(limit)]
@@ -163,6 +163,13 @@ def _exceptions(own, general):
             yield [word], Judged(names or ["none"], False)
 
 
+def has_own_criteria(plan):
+    """Whether any model differs in more than the sampler's settings."""
+    owns = [plan.of_model(id) for id in plan.models]
+    settings = {label for own in owns for label in planned_settings(own["sampling"])}
+    return any(label[0] not in settings for own in owns for label, _ in _exceptions(own, plan))
+
+
 def hold_exceptions(part, plan):
     """Returns what differs by model."""
     sharing, groups, rows = {}, {}, []
@@ -173,7 +180,8 @@ def hold_exceptions(part, plan):
         groups.setdefault("; ".join(plan.folded(ids)), []).append(dict(enumerate(each)))
     for names, own in groups.items():
         rows += [{0: names}, *own]
-    part.table("exceptions", expected=rows).holds(rows)
+    caption = only_if(has_own_criteria(plan), "and criteria")
+    part.table("exceptions", "Planned settings", caption, expected=rows).holds(rows)
     return [value for (_, value), _ in sharing.values()]
 
 

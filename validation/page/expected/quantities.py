@@ -29,7 +29,7 @@ from . import values
 
 MOST_LISTED = 20
 _PATTERNS = (
-    "no disagreement",
+    "not signal disagreement",
     "regions",
     "mix poorly",
     "mainly in spread",
@@ -201,7 +201,7 @@ def _hold_differences(text, quantity):
     said = zip((shift, ratio, drift), ("location", "spread", "drift"), chains, strict=True)
     text.says("largest deviations", *said, when=failed(quantity))
     agree = quantity["rhat"] <= (quantity.limit("rhat") or 1.01)
-    pattern = "no disagreement" if agree else _pattern(quantity, z.mean(axis=1), drifts)
+    pattern = "not signal disagreement" if agree else _pattern(quantity, z.mean(axis=1), drifts)
     text.says(pattern, when=not quantity.by_criterion["rhat"]["marginal"])
 
 

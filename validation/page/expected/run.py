@@ -72,7 +72,9 @@ def hold_draws(part, fit):
     rows = source["warmup_option"]
     part.says("declared the first", rows, when=rows)
     part.says("no row is warm-up", when=rows == 0)
-    part.says("distinguishes warm-up", when=rows is None and is_stan)
+    marked, dropped = rows is None and is_stan, chains[0]["warmup_dropped"]
+    part.says("marks its warm-up", when=marked and dropped)
+    part.says("contains no warm-up", when=marked and not dropped)
     part.says("does not mark warm-up", when=rows is None and not is_stan)
     lengths = sorted({each["draws"] for each in fit.quantities})
     part.says("different iterations", lengths[:1], lengths[-1:], when=lengths[1:])
@@ -97,6 +99,8 @@ def hold_sampler(part, fit):
         f = min(findings, key=lambda f: (STATUSES.index(f["status"]), f["observed"] or 0))
         named = f["subject"] != "run" and f["limit"]
         chain = [only_if(named and f["observed"], "lowest"), [f["subject"]] if named else []]
+        failing = sum(map(failed, findings))
+        chain.insert(0, [failing] if named and failing > 1 else [])
         rows.append({0: values.LABELS[name], "Status": mark(f["status"]), 2: [chain, f["reason"]]})
     section.table(fit.anchor("checks"), "Checks", fit.named).holds(rows)
     chains = fit.get("chains", [{}, {}])

@@ -18,7 +18,7 @@ def audit_sap(written):
     plans = [plan.of_model(id) for id in plan.models] or [plan]
     hamiltonian = any(each["sampling"].get("software") != "JAGS" for each in plans)
     exceptions = _hold_sampling(whole.section("sampling"), plan)
-    looser = _hold_criteria(whole.section("criteria-section"), plan, hamiltonian, exceptions)
+    looser = _hold_criteria(whole.section("criteria-section"), plan, hamiltonian)
     looser |= any(each.fails for each in exceptions)
     _hold_first_page(whole.until("h1"), plan, fingerprint, outlooks, looser)
     _hold_estimands(whole, plan, exceptions)
@@ -108,11 +108,11 @@ def _hold_sampling(section, plan):
     return exceptions
 
 
-def _hold_criteria(section, plan, hamiltonian, exceptions):
+def _hold_criteria(section, plan, hamiltonian):
     """Returns whether any is looser than its default."""
     chains, parameters = plan["sampling"].get("chains"), plan["parameters"]
     scoped = parameters.keys() & {"constant", "exclude"}
-    limits = (scoped and "scope", exceptions and "exceptions")
+    limits = (scoped and "scope", planned.has_own_criteria(plan) and "exceptions")
     section.refers("criteria", "methods", *limits, "methods-supplementary")
     section.says("in summary", when=plan.models)
     section.says("is shown for", 4, when=not chains)
