@@ -222,7 +222,7 @@ def test_the_terminal_shows_the_results(record, tmp_path):
             each.equal(line, observed, [True, True])
 
 
-@family.oq(6, "PLN-03", "CRI-01")
+@family.oq(6, "CRI-01")
 def test_a_starter_plan(record, tmp_path):
     """The plan that `init` writes has the default criteria, and says where it came from.
 
