@@ -34,12 +34,13 @@ def test_interrupted_batch(record, tmp_path, monkeypatch):
 
     Objective: the interruption leaves no output; the second run reuses the finished fits, counts
     each fit once, lists the unreadable one, and gives the others the results they have alone.
-    Input: four fits named draws.csv in separate folders: healthy, with a nuisance parameter's chain
-    shifted, cut off, and healthy. The first is given twice. The first run stops after two fits, and
-    half a line is added to its checkpoint.
+    Input: four fits named draws.csv in folders that are not in alphabetical order: healthy, with a
+    nuisance parameter's chain shifted, cut off, and healthy. The first is given twice. The first
+    run stops after two fits, and half a line is added to its checkpoint.
     """
     monkeypatch.setenv("CHAINQUAL_THREADS", "1")
-    fits = [write_fit(tmp_path / f"{n}/draws.csv", seed=n, shift=n == 2) for n in (1, 2, 3, 4)]
+    folders = enumerate("dbca", 1)
+    fits = [write_fit(tmp_path / f"{at}/draws.csv", seed=n, shift=n == 2) for n, at in folders]
     fits[2].write_bytes(fits[2].read_bytes()[:-12])
     plan, output = tmp_path / "plan.toml", tmp_path / "out"
     plan.write_bytes(PLAN.encode())
@@ -66,7 +67,7 @@ def test_interrupted_batch(record, tmp_path, monkeypatch):
     record.equal(
         "Fit and status",
         [f"{row['fit']}: {row['status']}" for row in rows],
-        ["1/draws.csv: met", "2/draws.csv: not met", "3/draws.csv: unreadable", "4/draws.csv: met"],
+        ["d/draws.csv: met", "b/draws.csv: not met", "c/draws.csv: unreadable", "a/draws.csv: met"],
         source=Source.KNOWN_TRUTH,
     )
     alone = [cq.assess(fits[n], plan).to_dict() for n in (0, 1, 3)]
@@ -89,7 +90,7 @@ def test_outdated_results(record, tmp_path):
 
     Objective: a stored result is reused only for the same bytes, plan and options.
     Input: the stored result of one fit; then another limit in the plan, another --warmup, and the
-    file with one digit changed but its size and date kept.
+    file with one digit changed but its size and date kept; and a file that was unreadable, repaired.
     """
     path = write_fit(tmp_path / "fit.csv")
     fit, job = Fit("fit.csv", str(path)), Job(studies.plan(), None, False)
@@ -109,5 +110,10 @@ def test_outdated_results(record, tmp_path):
     path.write_bytes(path.read_bytes().replace(b"0.", b"1.", 1))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     found["draw"] = reused(job)
-    expected = {"nothing": "reused", "plan": "redone", "warm-up": "redone", "draw": "redone"}
+    path.write_bytes(b"cut off")
+    with open_checkpoint(tmp_path, job.digest()) as checkpoint:
+        checkpoint.add(assess_fit(job, fit))
+    write_fit(path)
+    found["repair"] = reused(job)
+    expected = dict.fromkeys(found, "redone") | {"nothing": "reused"}
     record.equal("The fit, by what changed", found, expected, source=Source.SPECIFICATION)

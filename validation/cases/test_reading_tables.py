@@ -9,6 +9,7 @@ import struct
 from datetime import date
 from decimal import Decimal
 from importlib.util import find_spec
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -433,3 +434,40 @@ def test_draws_in_memory(record):
             (np.zeros((2, 5), complex), "real numbers"),
         ):
             read.refuses(source, cause)
+
+
+def _dataset(coordinates, **variables):
+    """What is asked of an xarray Dataset. Each variable is its dimensions and its values."""
+
+    def arrays(named):
+        return SimpleNamespace(
+            variables={
+                name: SimpleNamespace(dims=dims, shape=x.shape, to_numpy=x.copy)
+                for name, (dims, x) in named.items()
+            }
+        )
+
+    coords = {name: ((name,), np.array(labels)) for name, labels in coordinates.items()}
+    return SimpleNamespace(dims=(), data_vars=arrays(variables), coords=arrays(coords), attrs={})
+
+
+class _Groups(dict):
+    groups = ()
+
+
+@family.oq(7, "RDR-02")
+def test_labelled_arrays_in_memory(record):
+    """Objects of xarray and ArviZ given from Python.
+
+    Objective: axes are found by name, elements get their labels, and the sampler's record is read.
+    Input: stand-ins for a Dataset whose axes are in another order, and for an InferenceData, since
+    neither library need be installed.
+    """
+    x, axes = placed(variables=2), ("arm", "draw", "chain")
+    labels, names = {"arm": ["low", "high"], "chain": [1, 2]}, ["p[low]", "p[high]"]
+    posterior, diverged = _dataset(labels, p=(axes, x.T)), np.eye(2, 12, dtype=bool)
+    statistics = _dataset(labels, diverging=(("chain", "draw"), diverged))
+    with reading(record, "In memory") as read:
+        read.gives(posterior, x, names, format="ArviZ object")
+        whole = _Groups(posterior=posterior, sample_stats=statistics)
+        read.gives(whole, x, names, divergent=diverged, hamiltonian=True)

@@ -787,3 +787,24 @@ def test_what_is_true_of_one_part_only(record):
         each.equal("Excluded, and rules", [found["excluded"], found["decisions"]], [["y"], []])
         settings = {row["setting"]: row["planned"] for row in found["settings"]}
         each.equal("Planned", [settings["draws"], settings["adapt_engaged"]], [100, "true"])
+
+
+@family.oq(10, "STU-04", "SUP-05")
+def test_no_part_speaks_for_the_others(record):
+    """Pooled parameters are ordered over all imputations, and a frozen chain gets no verdict.
+
+    Objective: the order is not that of the worst imputation alone; Heidelberger and Welch's test
+    calls a chain that it cannot judge neither stationary nor not.
+    Input: two imputations with R-hat falling as b, d, c in the first, and only c raised in the
+    second; and a fit whose second chain is constant.
+    """
+    first, second = ({name: centred(3 * n + k) for k, name in enumerate("bcd")} for n in (0, 1))
+    for variables, name, shift in ((first, "b", 3), (first, "d", 1), (second, "c", 2)):
+        variables[name] += shift * np.eye(2, 1)
+    ranked = pool([first, second], "[criteria]\ness_bulk_min = false\ness_tail_min = false")
+    order = [quantity.name for quantity in ranked.ranked_parameters]
+    record.equal("Worst first", order, ["b", "c", "d"], source=TRUTH)
+    asked = plan("[reporting]\nsupplementary = 'heidelberger_welch'")
+    rows = cq.assess({"b": centred(1) * np.eye(2, 1)}, asked).to_dict()["supplementary"]
+    undefined = [row["stationary"] is None for row in rows["heidelberger_welch"]]
+    record.equal("Without a verdict", undefined, [False, True], source=SPEC)

@@ -142,7 +142,7 @@ def hold_autocorrelations(record, figure, draws):
     x, y = np.array(list(_by_key(figure, panel, len(draws)))).transpose(1, 0, 2)
     lags, centred = range(x.shape[1]), draws - draws.mean(axis=1, keepdims=True)
     expected = [[d[lag:] @ d[: len(d) - lag] / (d @ d) for lag in lags] for d in centred]
-    record.at_least("Lags", len(lags), min(20, draws.shape[1]), source=Source.SPECIFICATION)
+    record.equal("Lags from 0", len(lags), min(31, draws.shape[1]), source=Source.SPECIFICATION)
     lies_at(record, "Lags", x, [lags] * len(draws), panel.axis(0))
     lies_at(record, "Autocorrelations", y, expected, panel.axis(1))
 
