@@ -90,7 +90,7 @@ def test_outdated_results(record, tmp_path):
 
     Objective: a stored result is reused only for the same bytes, plan and options.
     Input: the stored result of one fit; then another limit in the plan, another --warmup, and the
-    file with one digit changed but its size and date kept; and a file that was unreadable, repaired.
+    file with one digit changed but its size and date kept; and an unreadable file, repaired.
     """
     path = write_fit(tmp_path / "fit.csv")
     fit, job = Fit("fit.csv", str(path)), Job(studies.plan(), None, False)
