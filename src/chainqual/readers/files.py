@@ -63,7 +63,7 @@ def read_files(selection: Selection, same_data: bool, object: str | None) -> Dra
     if len(files) == len(draws.chains):
         draws = with_missing_chains(draws, [str(plain_path(path)) for path in files])
     others = listing(selection.skipped, 20)
-    skipped = [f"The folder of the draws also contained {others}, which this assessment omits."]
+    skipped = [f"The input folder also contained {others}, from which no draws were taken."]
     return replace(
         draws,
         object_option=object,
