@@ -6,6 +6,7 @@ WeasyPrint's automatic layout is slow, and lets one long name push a table off t
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import ceil
 
 from lxml.html import HtmlElement
 from lxml.html import builder as E
@@ -23,6 +24,8 @@ _SHORT_LINE = 130
 _KEY_WIDTH = 0.32 * TEXT_WIDTH
 _ROWS_KEPT_TOGETHER = 10
 _ROWS_KEPT_WHOLE = 26  # in a table of the class "whole"
+_LINE_HEIGHT, _ROW_PADDING = 12, 5
+_HEIGHT_KEPT = 520  # of a page of about 670, which leaves room for a caption, headings and a note
 _FACES: dict[str, Face] = {"code": "code", "strong": "bold", "em": "italic"}
 _NUMBER = re.compile(r"([−+-]?[\d,]+)((?:\.\d+)?(?:e[−-]?\d+|%)?)")
 
@@ -49,12 +52,35 @@ def lay_out_table(table: HtmlElement) -> None:
             _align_numbers(column, width)
     group = E.COLGROUP(*(E.COL({"data-width": f"{width:.2f}"}) for width in widths))
     table.insert(len(table.findall("caption")), group)
+    _keep_rows(table, widths)
+
+
+def _keep_rows(table: HtmlElement, widths: list[float]) -> None:
+    """Mark each row that stays with the next. WeasyPrint fails if they then overfill a page."""
     rows = table.findall("tbody/tr")
+    heights = [_height(row, widths) for row in rows]
     most = _ROWS_KEPT_WHOLE if has_class(table, "whole") else _ROWS_KEPT_TOGETHER
-    kept = rows if len(rows) <= most else [rows[0], rows[-2], rows[-1]]
-    for row in rows[:-1]:
-        if row in kept or (len(row) == 1 and row[0].tag == "th"):
+    in_one_piece = len(rows) <= most and sum(heights) <= _HEIGHT_KEPT
+    together = 0.0
+    for at, row in enumerate(rows[:-1]):
+        wanted = in_one_piece or at in (0, len(rows) - 2) or (len(row) == 1 and row[0].tag == "th")
+        together += heights[at]
+        if wanted and together + heights[at + 1] <= _HEIGHT_KEPT:
             row.classes.add("keep")
+        else:
+            together = 0
+
+
+def _height(row: HtmlElement, widths: list[float]) -> float:
+    """An estimate that errs high, since wrapping leaves the ends of lines empty."""
+    lines, start = 1, 0
+    for cell in row:
+        span = int(cell.get("colspan", 1))
+        room = max(sum(widths[start : start + span]) - 2 * CELL_PADDING, TABLE_SIZE)
+        shares = (width / room for width in _widths(cell)[1])
+        lines = max(lines, sum(1 if share <= 1 else ceil(1.2 * share) for share in shares))
+        start += span
+    return lines * _LINE_HEIGHT + _ROW_PADDING
 
 
 def _measure(table: HtmlElement) -> list[_Column]:
@@ -71,7 +97,8 @@ def _measure(table: HtmlElement) -> list[_Column]:
     return columns
 
 
-def _add_cell(column: _Column, cell: HtmlElement, in_head: bool) -> None:
+def _widths(cell: HtmlElement) -> tuple[list[float], list[float]]:
+    """Of each word, and of each line before it is wrapped."""
     words, lines = [0.0], [0.0]
     for text, face in _runs(cell, "bold" if cell.tag == "th" else "regular"):
         if text == "\n":
@@ -82,6 +109,11 @@ def _add_cell(column: _Column, cell: HtmlElement, in_head: bool) -> None:
         words[-1] += first
         words += others
         lines[-1] += text_width(text, TABLE_SIZE, face)
+    return words, lines
+
+
+def _add_cell(column: _Column, cell: HtmlElement, in_head: bool) -> None:
+    words, lines = _widths(cell)
     column.word = max(column.word, max(words) + _SLACK)
     column.line = max(column.line, max(lines) + _SLACK)
     if in_head:
