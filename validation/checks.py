@@ -1,9 +1,11 @@
-"""The checks on the draws by themselves, without the statistics that `assess` computes too."""
+"""The checks on the draws by themselves, without the other criteria."""
 
+from chainqual.assessment.subjects import Subjects
 from chainqual.criteria import CRITERIA
 from chainqual.criteria.base.checks import Check
 from chainqual.criteria.base.criterion import Run
 from chainqual.draws import Draws
+from chainqual.plan import default_plan
 
 CHECKS = tuple(name for name, criterion in CRITERIA.items() if isinstance(criterion, Check))
 
@@ -12,5 +14,6 @@ def blind_spot_findings(groups, chains, names):
     """A finding for each of the checks named, in the order of `CHECKS`."""
     criteria = [CRITERIA[name] for name in CHECKS if name in names]
     draws = Draws(tuple(groups), tuple(chains), "arrays")
-    run = Run(criteria, {name: name in names or None for name in CRITERIA}, draws, groups)
+    varying = Subjects(draws, default_plan(), None, False).groups
+    run = Run(criteria, {name: name in names or None for name in CRITERIA}, draws, varying)
     return [finding for criterion in criteria for finding in criterion.judge(run)]

@@ -48,11 +48,12 @@ class Subjects:
         ]
         hidden = set(self.withheld)
         self.quantities = [quantity for quantity in every if quantity not in hidden]
+        idle = [quantity for quantity in every if quantity in hidden or not quantity.varies]
         self.groups = [
             kept
             for kind, groups in ((Kind.ESTIMAND, of_estimands), (Kind.PARAMETER, of_parameters))
             for group in groups
-            if (kept := group.without({q.name for q in hidden if q.kind is kind})).names
+            if (kept := group.without({q.name for q in idle if q.kind is kind})).names
         ]
 
     def _estimand(self, quantity: Quantity, estimand: Estimand) -> Quantity:

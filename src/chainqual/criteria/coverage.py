@@ -13,9 +13,8 @@ class Coverage(Criterion):
     remedies = ("Let the plan's criteria apply to at least one continuous quantity.",)
 
     def judge(self, run: Run) -> Iterator[Finding]:
-        findings = (
-            f for c in run.criteria if isinstance(c, StatisticCriterion) for f in c.judge(run)
-        )
+        statistics = (each for each in run.criteria if isinstance(each, StatisticCriterion))
+        findings = (finding for each in statistics for finding in run.shared(each.findings))
         if all(finding.status is Status.NOT_APPLICABLE for finding in findings):
             reason = (
                 "No quantity was assessed: each is excluded, declared constant or withheld, or has "

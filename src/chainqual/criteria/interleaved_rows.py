@@ -25,7 +25,7 @@ class InterleavedRows(JointCheck):
         # The turns run on from one chain to the next only if whole rounds were dropped.
         rest = -run.draws.chains[0].warmup_dropped % chains if draws >= 2 * chains else 0
         alone = np.hstack(
-            [map_columns(interleaving.examine, x[:, rest:])["surprise"] for x in parts]
+            [map_columns(interleaving.examine, x[:, rest:], large=True)["surprise"] for x in parts]
         )
         beyond_limit = alone.max() - math.log(len(alone)) > SURPRISE_LIMIT
         if beyond_limit and coupling.within(*parts).surprise > SURPRISE_LIMIT:

@@ -6,7 +6,7 @@ the number of threads or on which variables share a block.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -18,6 +18,8 @@ from chainqual.diagnostics.arguments import Flags, Floats, Statistic, checked_ch
 from chainqual.threads import thread_count
 
 BLOCK_DRAWS = 2**17
+# Work of many short steps spends longer in Python, where threads wait, than in missing the cache.
+_LARGE_BLOCK = 3
 # To take a number from each row, NumPy copies any rows that are shorter than its buffer.
 _BUFFER = 256
 
@@ -26,7 +28,8 @@ _BUFFER = 256
 # free a large one. It is never touched, and costs nothing on any platform.
 np.empty(30 * 2**20, dtype=np.uint8)
 
-Columns = Mapping[str, NDArray[Any]]
+Columns = Mapping[Any, NDArray[Any]]
+Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
@@ -49,7 +52,9 @@ def once(step: Callable[[Chains], Result]) -> Callable[[Chains], Result]:
     return remembered
 
 
-def map_columns(function: Callable[[Floats], Columns], x: ArrayLike) -> dict[str, Any]:
+def map_columns(
+    function: Callable[[Floats], Columns], x: ArrayLike, large: bool = False
+) -> dict[Any, Any]:
     """Apply a function with several named results to every variable.
 
     Parameters
@@ -59,6 +64,8 @@ def map_columns(function: Callable[[Floats], Columns], x: ArrayLike) -> dict[str
         warnings are off while it runs, since NaN and infinity are results here.
     x : array_like
         Draws of shape (chain, draw, *trailing), in any memory layout.
+    large : bool
+        Whether blocks may outgrow the cache.
 
     Returns
     -------
@@ -69,17 +76,16 @@ def map_columns(function: Callable[[Floats], Columns], x: ArrayLike) -> dict[str
     chains, draws, *trailing = array.shape
     count = math.prod(trailing)
     variables = array.reshape(chains, draws, count).transpose(2, 0, 1)
-    size = math.ceil(BLOCK_DRAWS / (chains * draws))
 
-    def run(start: int) -> Columns:
+    def run(part: slice) -> Columns:
         with np.errstate(all="ignore"):  # which restores the size of the buffer too
             np.setbufsize(_BUFFER)
             # Copying in the input's own order, and only then transposing, misses the cache less.
-            gathered = variables[start : start + size].astype(np.float64)
+            gathered = variables[part].astype(np.float64)
             return function(np.ascontiguousarray(gathered))
 
     # With no variables, one empty block still gives the results their names and shapes.
-    parts = on_threads(run, range(0, max(count, 1), size))
+    parts = on_threads(run, in_blocks(max(count, 1), chains * draws, large))
     return {name: _joined([part[name] for part in parts], trailing) for name in parts[0]}
 
 
@@ -94,7 +100,14 @@ def map_chains(form: Callable[[Chains], Floats], x: ArrayLike, min_draws: int) -
     return result
 
 
-def on_threads(run: Callable[[int], Result], jobs: range) -> list[Result]:
+def in_blocks(count: int, draws_in_each: int, large: bool = False) -> list[slice]:
+    """The places of so many variables, a block at a time. Large blocks still feed every thread."""
+    share = count * draws_in_each / thread_count() if large else 0
+    size = math.ceil(min(max(share, BLOCK_DRAWS), _LARGE_BLOCK * BLOCK_DRAWS) / draws_in_each)
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
+def on_threads(run: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """The result of each job, in order."""
     threads = min(thread_count(), len(jobs))
     if threads == 1:

@@ -48,7 +48,7 @@ def summarise(x: ArrayLike) -> dict[str, NDArray[Any]]:
         `finite` (if not, every statistic is NaN), `constant`, `rarer_count` (of the rarer value
         in two-valued draws, otherwise NaN) and `ess_capped` (bulk, tail or mean).
     """
-    return map_columns(_summarise_block, x)
+    return map_columns(_summarise_block, x, large=True)
 
 
 def _summarise_block(block: Floats) -> Columns:

@@ -8,14 +8,13 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from chainqual.criteria.base.criterion import MOST_NAMED, SWITCHED_OFF, Criterion, Run
 from chainqual.diagnostics.arguments import Floats
-from chainqual.diagnostics.blocks import Columns, map_columns, usable
+from chainqual.diagnostics.blocks import Columns, map_columns
 from chainqual.draws import VariableGroup
 from chainqual.findings import Finding, Kind, Note, Standing, Status, Stretch
 from chainqual.formatting import count, listing
@@ -53,7 +52,7 @@ class Check(Criterion):
         )
         finding = self.examine(run) or self.on_run(Status.NOT_CHECKED, reason)
         for other in run.criteria if finding.failed else ():
-            if other.name in self.mimicked_by and any(f.failed for f in other.judge(run)):
+            if other.name in self.mimicked_by and any(f.failed for f in run.shared(other.findings)):
                 reason = f"This cannot be judged until “{other.label}” is met."
                 return [self.on_run(Status.NOT_CHECKED, reason)]
         return [finding]
@@ -94,10 +93,10 @@ class VariableCheck(Check):
         return [Stretch(chain, fault["first"], fault["last"])]
 
     def examine(self, run: Run) -> Finding | None:
-        parts = [found[self.name] for found in run.shared(_examine_groups) if self.name in found]
+        parts = [(group, found[self]) for group, found in run.shared(_examined) if self in found]
         if not parts:
             return None
-        names = [name for names, _ in parts for name in names]
+        names = [name for group, _ in parts for name in group.names]
         columns = {key: np.vstack([part[key] for _, part in parts]) for key in parts[0][1]}
         evidence = evidence_of(columns["surprise"], self.tests(columns))
         failed = evidence > EVIDENCE_LIMIT
@@ -141,38 +140,19 @@ def _cell(columns: Columns, row: int, chain: int) -> dict[str, int]:
     return {key: int(column[row, chain]) for key, column in columns.items()}
 
 
-def _examine_groups(run: Run) -> list[dict[str, tuple[list[str], Columns]]]:
+def _examined(run: Run) -> list[tuple[VariableGroup, dict[VariableCheck, Columns]]]:
     wanted = [c for c in run.criteria if isinstance(c, VariableCheck) and run.limits[c.name]]
-    return [_examine(group, wanted) for group in run.groups]
+    return [(group, _examine(group.values, wanted)) for group in run.groups]
 
 
-def _examine(
-    group: VariableGroup, wanted: Sequence[VariableCheck]
-) -> dict[str, tuple[list[str], Columns]]:
-    """By check, the variables that vary and its columns for them, each (variable, chain)."""
-    chains, draws, _ = group.values.shape
-    examiners = {
-        check.name: check.examiner(group.values)
-        for check in wanted
-        if chains >= check.fewest_chains and draws >= check.fewest_draws
-    }
-    if not examiners:
-        return {}
+def _examine(values: Floats, wanted: Sequence[VariableCheck]) -> dict[VariableCheck, Columns]:
+    """The columns, each (variable, chain), of every check that has enough chains and draws."""
+    chains, draws, _ = values.shape
+    able = (c for c in wanted if chains >= c.fewest_chains and draws >= c.fewest_draws)
+    examiners = {check: check.examiner(values) for check in able}
 
     def examine(block: Floats) -> Columns:
-        block = usable(block, draws)
-        varies = (block != block[:, :1, :1]).any(axis=(1, 2))
-        return {"varies": varies} | {
-            f"{check} {name}": column
-            for check, examiner in examiners.items()
-            for name, column in examiner(block).items()
-        }
+        return {(c, key): x for c, each in examiners.items() for key, x in each(block).items()}
 
-    found = map_columns(examine, group.values)
-    varies = found.pop("varies")
-    names = [name for name, kept in zip(group.names, varies, strict=True) if kept]
-    columns: dict[str, dict[str, Any]] = {check: {} for check in examiners}
-    for key, column in found.items():
-        check, name = key.split()
-        columns[check][name] = column.T[varies]
-    return {check: (names, columns[check]) for check in examiners if names}
+    found = map_columns(examine, values, large=True).items()
+    return {c: {key: x.T for (owner, key), x in found if owner is c} for c in examiners}

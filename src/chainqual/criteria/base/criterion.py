@@ -42,7 +42,7 @@ class Run:
     criteria: Sequence["Criterion"]
     limits: Limits
     draws: Draws
-    groups: Sequence[VariableGroup]  # the draws of `quantities`
+    groups: Sequence[VariableGroup]  # the draws of those `quantities` that are finite and vary
     quantities: Sequence[Quantity] = ()
     withheld: Sequence[Quantity] = ()  # by blinding
     planned: Sampling = field(default_factory=Sampling.model_construct)
@@ -60,7 +60,7 @@ class Run:
 
     @cached_property
     def findings(self) -> dict["Criterion", list[Finding]]:
-        return {criterion: list(criterion.judge(self)) for criterion in self.criteria}
+        return {criterion: self.shared(criterion.findings) for criterion in self.criteria}
 
     @property
     def notes(self) -> list[Note]:
@@ -126,6 +126,9 @@ class Criterion(ABC):
 
     @abstractmethod
     def judge(self, run: Run) -> Iterable[Finding]: ...
+
+    def findings(self, run: Run) -> list[Finding]:
+        return list(self.judge(run))
 
     def problems(self, failed: Sequence[Finding], run: Run) -> Iterable[Problem]:
         headline = self.headline.format(run.subjects(f for f in failed if f.kind is not Kind.RUN))

@@ -10,7 +10,6 @@ import numpy as np
 from chainqual.criteria.base.checks import EVIDENCE_LIMIT, Check, evidence_of
 from chainqual.criteria.base.criterion import Run
 from chainqual.diagnostics.arguments import Floats
-from chainqual.draws import VariableGroup
 from chainqual.findings import Finding
 from chainqual.grouping import grouped
 
@@ -32,10 +31,8 @@ class JointCheck(Check):
         """Each is (chain, draw, variable), of the same rows; all are finite and vary."""
 
     def examine(self, run: Run) -> Finding | None:
-        varying = (
-            group for group in run.shared(_varying) if group.values.shape[1] >= self.fewest_draws
-        )
-        tables = grouped((group.values.shape[1], group) for group in varying).values()
+        by_length = grouped((group.values.shape[1], group) for group in run.groups)
+        tables = [groups for draws, groups in by_length.items() if draws >= self.fewest_draws]
         if not tables:
             return None
         measured = [(self.measure([g.values for g in groups], run), groups) for groups in tables]
@@ -46,12 +43,3 @@ class JointCheck(Check):
         variables = [names[place] for place in worst_first]
         evidence = float(evidence_of(worst.surprise, len(tables)))
         return self.on_evidence(evidence, worst.sentence, variables, run)
-
-
-def _varying(run: Run) -> list[VariableGroup]:
-    def kept(group: VariableGroup) -> VariableGroup:
-        lowest, highest = group.values.min(axis=(0, 1)), group.values.max(axis=(0, 1))
-        varies = np.isfinite(lowest) & np.isfinite(highest) & (lowest < highest)
-        return group.only(np.flatnonzero(varies).tolist())
-
-    return [group for group in map(kept, run.groups) if group.names]

@@ -14,7 +14,7 @@ from scipy import special
 
 from chainqual.diagnostics.arguments import Flags, Floats, Indices
 from chainqual.diagnostics.blind_spots.steps import Directions, directions
-from chainqual.diagnostics.blocks import BLOCK_DRAWS
+from chainqual.diagnostics.blocks import in_blocks, map_columns, on_threads
 
 _NOTABLE = 3  # standard errors; a smaller sum is common, and not worth rotating
 _SCOPES = 4  # one variable or all, in one pair of chains or all
@@ -52,25 +52,26 @@ def between(one: Floats, other: Floats) -> Coupling:
 
 
 def _steps(values: Floats) -> Directions:
-    return np.ascontiguousarray(directions(values.transpose(2, 0, 1)))
+    steps: Directions = map_columns(lambda x: {"steps": directions(x)}, values, large=True)["steps"]
+    return steps.transpose(2, 0, 1)
 
 
 def _coupling(one: Directions, other: Directions, compared: Flags, partners: Series) -> Coupling:
     """The directions are (variable, chain, step). `partners` faces all chains of `one` at once."""
     variables, chains, steps = one.shape
     pairs = np.argwhere(compared)
-    best = np.empty(variables, dtype=np.intp)
-    pooled = np.zeros(len(pairs))
-    for part in _parts(variables, chains * steps):
-        agreement = _agreement(one[part], other[part])[:, compared]
-        best[part] = np.abs(agreement).argmax(axis=-1)
-        pooled += agreement.sum(axis=0)
-    every, (first, second) = np.arange(variables), pairs[best].T
-    pooled_first, pooled_second = pairs[np.abs(pooled).argmax()]
-
     log_pairs = math.log(len(pairs))
-    in_one_pair = _surprise(one[every, first, None], other[every, second, None]) - log_pairs
-    by_variable = np.maximum(in_one_pair, _surprise(one, partners)) - math.log(_SCOPES * variables)
+
+    def examine(part: slice) -> tuple[Floats, Floats]:
+        ours, theirs = one[part], other[part]
+        agreement = _agreement(ours, theirs)[:, compared]
+        every, (first, second) = np.arange(len(ours)), pairs[np.abs(agreement).argmax(axis=-1)].T
+        in_one_pair = _surprise(ours[every, first, None], theirs[every, second, None]) - log_pairs
+        return agreement.sum(axis=0), np.maximum(in_one_pair, _surprise(ours, partners[part]))
+
+    sums, alone = zip(*on_threads(examine, in_blocks(variables, chains * steps, True)), strict=True)
+    pooled, by_variable = np.sum(sums, axis=0), np.hstack(alone) - math.log(_SCOPES * variables)
+    pooled_first, pooled_second = pairs[np.abs(pooled).argmax()]
     in_all_variables = max(
         _surprise(one[None, :, pooled_first], other[None, :, pooled_second])[0] - log_pairs,
         _surprise(one.reshape(1, -1, steps), partners.reshape(1, -1, steps))[0],
@@ -84,11 +85,6 @@ def _coupling(one: Directions, other: Directions, compared: Flags, partners: Ser
         by_variable=np.maximum(by_variable, 0),
         pairs=pairs[2 * np.abs(pooled) >= np.abs(pooled).max()],
     )
-
-
-def _parts(count: int, draws_in_each: int) -> list[slice]:
-    size = math.ceil(BLOCK_DRAWS / draws_in_each)
-    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def _agreement(one: Directions, other: Directions) -> Floats:
@@ -119,7 +115,7 @@ def _surprise(one: Series, other: Series) -> Floats:
     surprise = np.zeros(tests)
     for test in np.flatnonzero(excess**2 > _NOTABLE**2 * variance):
         spectrum = np.zeros(steps // 2 + 1, dtype=np.complex128)
-        for part in _parts(series, steps):
+        for part in in_blocks(series, steps):
             spectrum += (fft.rfft(one[test, part]).conj() * fft.rfft(other[test, part])).sum(axis=0)
         rotated = np.rint(fft.irfft(spectrum, steps))
         z = abs(excess[test]) / math.sqrt(max(rotated.var(), variance[test]))

@@ -23,6 +23,7 @@ _SCORED = 16  # stretches of one chain, so that many equal chains are not scored
 _CONTEXT = 3  # earlier directions from which the next is predicted
 _PROBES = 16  # variables in which an offset is sought
 _PROBED_DRAWS = 2**16  # of one chain over all probes, since long chains need few probes
+_SINGLE_PRECISION = 2**18  # steps whose agreement it still gives to within a tenth
 _PREVIEW = 64  # draws from which the probes are chosen
 _LIVELY = 4  # distinct values that make the last draws worth seeking elsewhere
 _BEYOND = 2  # the direction of a step before a chain's start or past its end
@@ -65,7 +66,8 @@ def _best_offsets(steps: Directions) -> Indices:
     size = fast_length(2 * draws)
     together = max(math.isqrt(BLOCK_DRAWS // size), 1)  # so that their pairs fit in the cache
     groups = [slice(first, first + together) for first in range(0, chains, together)]
-    spectra = [fft.rfft(steps[group], size).transpose(2, 0, 1).copy() for group in groups]
+    signal = steps.astype(np.float32 if steps[0].size <= _SINGLE_PRECISION else np.float64)
+    spectra = on_threads(lambda own: fft.rfft(signal[own], size).transpose(2, 0, 1).copy(), groups)
     best = np.zeros((chains, chains), dtype=np.intp)
 
     def search(earlier: int) -> None:
@@ -90,7 +92,7 @@ def _recycled(values: Floats) -> list[tuple[int, int]]:
     draws = values.shape[1]
     ending = values[-1, -MIN_MOVES:]
     lively = np.count_nonzero(directions(np.sort(ending.T)), axis=-1) + 1 >= _LIVELY
-    candidates = (values[:, MIN_MOVES - 1 :] == ending[-1]) & lively
+    candidates = values[:, MIN_MOVES - 1 :] == np.where(lively, ending[-1], np.nan)
     candidates[-1, -MIN_MOVES:] = False
     chain, start, variable = np.unravel_index(np.flatnonzero(candidates), candidates.shape)
     for step, value in enumerate(ending):

@@ -34,7 +34,8 @@ class Recurrence:
 
 def of_rows(*parts: Floats) -> Recurrence:
     """Each part holds some of the variables, as (chain, draw, variable), and is finite."""
-    changes = np.any([(x[:, 1:] != x[:, :-1]).any(axis=-1) for x in parts], axis=0)
+    # A product with true values is `any`, and far quicker along a short axis.
+    changes = np.any([(x[:, 1:] != x[:, :-1]) @ np.ones(x.shape[-1], bool) for x in parts], axis=0)
     moved = np.insert(changes, 0, True, axis=-1)
     chain, draw = np.nonzero(moved)  # a row that is held is one visit
     first = _first_visits(parts, chain, draw)
@@ -55,9 +56,15 @@ def of_rows(*parts: Floats) -> Recurrence:
 
 def _first_visits(parts: Sequence[Floats], chain: Indices, draw: Indices) -> Indices:
     """For each visit, the first to the same row. Two or three variables settle most runs."""
-    first = np.zeros(len(chain), dtype=np.intp)
-    shared = np.arange(len(chain))
+    first = np.arange(len(chain))
+    # Rows that differ in a sum of two of their values are different, and most do.
+    sums = (parts[0][..., 0] / 2 + parts[-1][..., -1] / math.pi)[chain, draw]
+    ordered = np.sort(sums)
+    shared = np.flatnonzero(np.isin(sums, ordered[1:][ordered[1:] == ordered[:-1]]))
+    first[shared] = shared[:1]
     for variable in (own for x in parts for own in np.moveaxis(x, -1, 0)):
+        if not shared.size:
+            break
         value = variable[chain[shared], draw[shared]]
         if (value == variable[chain[first[shared]], draw[first[shared]]]).all():
             continue
@@ -67,8 +74,6 @@ def _first_visits(parts: Sequence[Floats], chain: Indices, draw: Indices) -> Ind
         np.minimum.at(earliest, row, shared)
         first[shared] = earliest[row]
         shared = shared[np.bincount(row)[row] > 1]
-        if not shared.size:
-            break
     return first
 
 

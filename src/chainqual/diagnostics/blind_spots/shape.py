@@ -36,7 +36,8 @@ def examine(block: Floats) -> Columns:
     """The chain and `region` that differ most, its `visits` there and the `others`' in all."""
     variables, chains, draws = block.shape
     cuts = _cuts(block)
-    below = np.stack([count_true(block <= cut[:, None, None]) for cut in cuts.T], axis=1)
+    counts = [count_true(block <= cut[:, None, None]) for cut in cuts.T[1:-1]]
+    below = np.stack([np.zeros_like(counts[0]), *counts, np.full_like(counts[0], draws)], axis=1)
     visits = below[:, _HIGH] - below[:, _LOW]
     others = visits.sum(axis=-1, keepdims=True) - visits
     deviance = _deviance(visits, others, draws, chains).reshape(variables, len(REGIONS) * chains)

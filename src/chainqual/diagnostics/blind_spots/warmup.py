@@ -11,6 +11,7 @@ import numpy as np
 from scipy import special
 
 from chainqual.diagnostics.arguments import Flags, Floats
+from chainqual.diagnostics.blind_spots.runs import count_true
 from chainqual.diagnostics.blocks import Columns
 from chainqual.diagnostics.ordering import sort_draws
 
@@ -23,13 +24,14 @@ def examine(block: Floats) -> Columns:
     """The surprise of each variable's openings, given to the chains that account for it."""
     variables, chains, draws = block.shape
     opening, later = np.split(block, [draws // 4], axis=-1)
-    ordered = sort_draws(later)
+    rows = np.flatnonzero(_may_start_out(opening[..., 0], later))
+    ordered = sort_draws(later[rows])
     tails = _outermost(ordered), _outermost(-ordered[:, ::-1])
-    start = opening[..., :1]
-    starts_out = _in_tail(start, tails[0]) | _in_tail(-start, tails[1])
-    suspects = starts_out.any(axis=(1, 2))
+    start = opening[rows, :, :1]
+    starts_out = (_in_tail(start, tails[0]) | _in_tail(-start, tails[1])).any(axis=(1, 2))
+    suspects = rows[starts_out]
     opening, later = opening[suspects], later[suspects]
-    upper, lower = (tail[suspects] for tail in tails)
+    upper, lower = (tail[starts_out] for tail in tails)
 
     by_window = _opening_surprise(opening, later, upper, lower)
     own = by_window.max(axis=-1)
@@ -40,6 +42,13 @@ def examine(block: Floats) -> Columns:
     last = np.zeros((variables, chains), dtype=np.intp)
     last[suspects] = np.logical_and.accumulate(outside, axis=-1).sum(axis=-1)
     return {"surprise": surprise, "first": np.ones_like(last), "last": last}
+
+
+def _may_start_out(starts: Floats, later: Floats) -> Flags:
+    """Whether no more than √S later draws lie beyond some start. That spares most a sort."""
+    above = count_true(later > starts.max(axis=-1)[:, None, None]).sum(axis=-1)
+    below = count_true(later < starts.min(axis=-1)[:, None, None]).sum(axis=-1)
+    return np.asarray(np.minimum(above, below) <= math.isqrt(math.prod(later.shape[1:])))
 
 
 def _outermost(ordered: Floats) -> Floats:
