@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from chainqual.documents.panels import Dot, Panel, chain_pen, padded
 from chainqual.plan.style import HouseStyle
 from chainqual.writers.document import render
-from chainqual.writers.plots import Plot, chain_style
+from chainqual.writers.drawing import Plot
 
 
 def pdf_of(document):
@@ -21,13 +22,14 @@ def specimen(text="hazard_ratio", rows=60, chains=4, protocol="MP-001", number=N
     draws = np.random.default_rng(1).normal(size=(chains, 200)).cumsum(axis=1)
 
     def draw(figure):
-        axes = figure.add_axes((0.08, 0.17, 0.9, 0.72))
+        panel = Panel(figure, (14, 23, 153, 30), text, (0, 200), padded(draws))
         for index, chain in enumerate(draws):
-            axes.plot(chain, label=f"Chain {index + 1}", **chain_style(index))
-        axes.axvspan(20, 40, color="grey", alpha=0.2)
-        axes.plot([100], [0], "o")
-        axes.set(title=text, xlabel="Draw", ylabel="Value")
-        axes.legend(ncols=4, loc="upper right")
+            panel.line(range(200), chain, chain_pen(index))
+        panel.area([20, 20, 40, 40], [-1, 1, 1, -1], "grey", 0.2)
+        panel.dots(100, 0, Dot(3))
+        panel.x_axis("Draw")
+        panel.y_axis()
+        panel.key(chains)
 
     return render(
         Path(__file__).with_name("specimen.html"),

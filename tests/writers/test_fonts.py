@@ -12,8 +12,8 @@ from PIL import Image
 from chainqual.errors import OutputError
 from chainqual.plan.style import HouseStyle
 from chainqual.writers import fonts
+from chainqual.writers.drawing import Plot
 from chainqual.writers.fonts import read_font
-from chainqual.writers.plots import Plot
 from validation.pdf_pages import read_pages
 from validation.pdf_profile import violations
 
@@ -25,7 +25,7 @@ MISSING = r"“試” \(U\+8A66.*\[style\] fonts"
 
 
 def titled(text):
-    return Plot(lambda figure: figure.text(0.1, 0.3, text), height=10)
+    return Plot(lambda figure: figure.write(48, 8, text), height=10)
 
 
 def test_a_character_without_a_font_is_named_with_the_setting(document_of):

@@ -12,7 +12,7 @@ import pytest
 
 from chainqual.plan.style import HouseStyle
 from chainqual.writers import fonts
-from chainqual.writers.plots import Plot
+from chainqual.writers.drawing import Plot
 from validation.pdf_pages import read_pages, squeezed
 from validation.pdf_profile import violations
 

@@ -5,8 +5,8 @@ from jinja2 import UndefinedError
 from markupsafe import Markup
 
 from chainqual.errors import OutputError
+from chainqual.writers.fonts import printable
 from chainqual.writers.page import TEXT_WIDTH
-from chainqual.writers.templating import printable
 
 TABLE = "<table id='{}'><caption>Results</caption><tbody><tr><td>1</td></tr></tbody></table>"
 REUSED_FIXTURE = settings(

@@ -15,12 +15,13 @@ from pathlib import Path
 import docx
 import pikepdf
 
+from chainqual.documents.panels import Panel, Pen
 from chainqual.errors import OutputError
 from chainqual.inputs import read_input
 from chainqual.plan.style import HouseStyle
 from chainqual.writers.document import render
+from chainqual.writers.drawing import Plot
 from chainqual.writers.manifest import read_manifest, write_with_manifest
-from chainqual.writers.plots import Plot
 from chainqual.writers.serialise import to_csv
 
 from ..evidence import Family, Source
@@ -35,8 +36,7 @@ LATER = dict.fromkeys(("report.pdf", "results.csv"), b"blinded")
 
 def specimen(text, paper="letter"):
     def draw(figure):
-        axes = figure.add_axes((0.06, 0.2, 0.9, 0.6), title=text)
-        axes.plot([0, 1])
+        Panel(figure, (10, 8, 153, 24), text, (0, 1), (0, 1)).line((0, 1), (0, 1), Pen())
 
     return render(
         Path(__file__).with_name("publishing.html"),

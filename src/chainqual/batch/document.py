@@ -5,9 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from numpy.typing import NDArray
 
 from chainqual import clock, identity
@@ -16,12 +13,12 @@ from chainqual.batch.outcome import Job
 from chainqual.batch.tally import MOST_NOTES, Tally
 from chainqual.criteria import CRITERIA
 from chainqual.documents.criteria_table import criteria_rows
+from chainqual.documents.panels import Panel, chain_pen, histogram_outline
 from chainqual.findings import Limits
 from chainqual.sampling import SETTING_LABELS
 from chainqual.writers.document import Document, render
-from chainqual.writers.fonts import legible, read_font
-from chainqual.writers.plots import Plot, chain_style
-from chainqual.writers.templating import printable
+from chainqual.writers.drawing import Drawing, Plot
+from chainqual.writers.fonts import legible, printable, read_font
 
 TITLE = "Batch report on MCMC convergence"
 _BINS = 24
@@ -91,26 +88,19 @@ def _distributions(tally: Tally, limits: Limits) -> list[Distribution]:
     ]
 
 
-def _draw(distributions: Sequence[Distribution], figure: Figure) -> None:
+def _draw(distributions: Sequence[Distribution], figure: Drawing) -> None:
     for position, distribution in enumerate(distributions):
-        axes = figure.add_axes((0.085 + 0.32 * position, 0.19, 0.245, 0.76))
-        _histogram(axes, distribution)
-    figure.axes[0].set_ylabel("Fits")
-
-
-def _histogram(axes: Axes, distribution: Distribution) -> None:
-    values, limit = distribution.values, distribution.limit
-    if distribution.criterion == "rhat":
-        reach = (limit or 1.01) - 1
-        lowest = min(1, values.min())
-        highest = np.clip(values.max(), 1 + 1.2 * reach, 1 + _RHAT_AXIS_REACH * reach)
-    else:
-        lowest, highest = 0, 1.05 * max(values.max(), limit or 0)
-        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    counts, edges = np.histogram(np.minimum(values, highest), _BINS, (lowest, highest))
-    axes.stairs(counts, edges, fill=True, color=chain_style(2)["color"])
-    if limit is not None:
-        axes.axvline(limit, color="black", linestyle=(0, (4, 2)))
-    axes.set_xlabel(distribution.label)
-    axes.xaxis.set_major_locator(MaxNLocator(3))
-    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+        values, limit = distribution.values, distribution.limit
+        span = 0, 1.05 * max(values.max(), limit or 0)
+        if distribution.criterion == "rhat":
+            reach = (limit or 1.01) - 1
+            highest = np.clip(values.max(), 1 + 1.2 * reach, 1 + _RHAT_AXIS_REACH * reach)
+            span = min(1, values.min()), highest
+        counts, _ = np.histogram(np.minimum(values, span[1]), _BINS, span)
+        box = (12 + 55 * position, 9, 42, 37)
+        panel = Panel(figure, box, "Fits", span, (0, max(counts.max(), 3)))
+        panel.x_axis(distribution.label)
+        panel.y_axis(4)
+        panel.area(*histogram_outline(counts, span), chain_pen(2).colour)
+        if limit is not None:
+            panel.upright(limit)

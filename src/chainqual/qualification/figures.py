@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from chainqual.writers.plots import Plot, chain_style
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from chainqual.documents.panels import Panel, Pen, chain_pen, histogram_outline, padded
+from chainqual.writers.drawing import Drawing, Plot
 
 _BINS = 20
-_ROW_MM, _MARGINS_MM = 13, 17
+_ROW_MM, _MARGINS_MM = 13, 13
 
 
 def chains_plot(chains: Sequence[Sequence[float]]) -> Plot:
@@ -22,22 +19,19 @@ def chains_plot(chains: Sequence[Sequence[float]]) -> Plot:
     return Plot(partial(_draw, np.array(chains)), height=_ROW_MM * len(chains) + _MARGINS_MM)
 
 
-def _draw(chains: NDArray[np.float64], figure: "Figure") -> None:
+def _draw(chains: NDArray[np.float64], figure: Drawing) -> None:
     count, length = chains.shape
-    height = _ROW_MM * count + _MARGINS_MM
-    margins = {"left": 0.15, "right": 0.98, "top": 1 - 6 / height, "bottom": 11 / height}
-    grid = figure.add_gridspec(count, 2, width_ratios=(5, 2), wspace=0.08, hspace=0.2, **margins)
-    rows = np.asarray(grid.subplots(sharex="col", sharey="col", squeeze=False))
     percentiles = 100 * (rankdata(chains).reshape(count, length) - 0.5) / chains.size
-    for index, (trace, ranks) in enumerate(rows):
-        colour = chain_style(index)["color"]
-        trace.plot(np.arange(1, length + 1), chains[index], color=colour, linewidth=0.4)
-        trace.locator_params(axis="y", nbins=2)
-        trace.text(-0.245, 0.5, f"Chain {index + 1}", transform=trace.transAxes, va="center")
-        histogram = np.histogram(percentiles[index], _BINS, (0, 100))
-        ranks.stairs(*histogram, color=colour, alpha=0.55, fill=True)
-        ranks.axhline(length / _BINS, color="black", linestyle="--", linewidth=0.5)
-    rows[0, 0].set_title("Trace")
-    rows[0, 1].set_title("Ranks (dashed: even share)")
-    rows[-1, 0].set(xlabel="Draw", xlim=(0, length))
-    rows[-1, 1].set(xlabel="Percentile of all draws", xlim=(0, 100), xticks=(0, 50, 100), yticks=())
+    bars = np.array([np.histogram(chain, _BINS, (0, 100))[0] for chain in percentiles])
+    for chain, values in enumerate(chains):
+        foot, colour = 9 + _ROW_MM * (count - 1 - chain), chain_pen(chain).colour
+        titles = ("", "") if chain else ("Trace", "Ranks (dashed: even share)")
+        trace = Panel(figure, (25, foot, 96, 11), titles[0], (0, length), padded(chains))
+        trace.line(np.arange(1, length + 1), values, Pen(colour, 0.4))
+        trace.y_axis()
+        trace.name_row(float(np.mean(padded(chains))), f"Chain {chain + 1}", 23, gap=12)
+        ranks = Panel(figure, (127, foot, 40, 11), titles[1], (0, 100), (0, bars.max()))
+        ranks.area(*histogram_outline(bars[chain], (0, 100)), colour, 0.55)
+        ranks.level(length / _BINS)
+    trace.x_axis("Draw", 5)
+    ranks.x_axis("Percentile of all draws", 2)

@@ -8,22 +8,19 @@ from datetime import datetime
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lxml.html import HtmlElement
 
 from chainqual import clock
 from chainqual.inputs import InputFile
 from chainqual.plan.style import HouseStyle
-from chainqual.writers.fonts import ExtraFont, read_font, require_glyphs
+from chainqual.writers.drawing import Drawing, Plot
+from chainqual.writers.fonts import ExtraFont, printable, read_font, require_glyphs
 from chainqual.writers.page import Page, design_page
-from chainqual.writers.plots import Picture
 from chainqual.writers.structure import build_structure
 from chainqual.writers.tables import lay_out_table
-from chainqual.writers.templating import Filters, fill_template, printable
-
-if TYPE_CHECKING:
-    from chainqual.writers.drawing import Drawing
+from chainqual.writers.templating import Filters, fill_template
 
 # By file extension, the module whose `write(document)` gives the bytes, or a Future of them.
 # The PDF stands first, so that it is typeset while the others are written.
@@ -40,7 +37,7 @@ class Document:
 
     body: HtmlElement
     page: Page
-    pictures: Sequence[Picture]
+    pictures: Sequence[Plot]
     extra_fonts: Sequence[ExtraFont]
     created: datetime
 
@@ -81,19 +78,16 @@ class Document:
         return count_pages(self)
 
     @cached_property
-    def drawings(self) -> list["Drawing"]:
+    def drawings(self) -> list[Drawing]:
         """The pictures as shapes and labels."""
-        from chainqual.writers.drawing import draw, house_style
-
-        with house_style():
-            return [draw(picture, self.extra_fonts) for picture in self.pictures]
+        return [picture.drawn(self.extra_fonts) for picture in self.pictures]
 
     @cached_property
     def pngs(self) -> list[bytes]:
         """The pictures as images, for the formats that take no drawings."""
         from chainqual.writers.raster import as_pngs
 
-        return as_pngs(self.drawings, self.extra_fonts)
+        return as_pngs(self.drawings)
 
 
 def render(

@@ -2,6 +2,7 @@
 
 import atexit
 import io
+import re
 import shutil
 import tempfile
 import unicodedata
@@ -42,6 +43,11 @@ _MEASURED = {
 _LARGEST_FONT = 64 * 2**20
 _NO_EMBEDDING = 0x0002  # fsType, in the OpenType OS/2 table
 _UNEMBEDDABLE_TABLES = ("CBDT", "COLR", "SVG ", "sbix", "fvar")
+# Control characters, overrides of the writing direction, and what XML or Unicode excludes.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\u2028-\u202e\u2060-\u206f"
+    "\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff]"
+)
 
 
 @dataclass(frozen=True)
@@ -125,6 +131,11 @@ def require_glyphs(text: str, extra_fonts: Iterable[ExtraFont]) -> None:
             f"No font has the character “{character}” (U+{ord(character):04X}, {name}). "
             "Add a font file that has it to the plan's [style] fonts."
         )
+
+
+def printable(text: str) -> str:
+    """`text` with each invisible control spelt out, as in Python."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def legible(text: str, extra_fonts: Iterable[ExtraFont] = ()) -> str:

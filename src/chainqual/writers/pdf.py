@@ -1,6 +1,7 @@
 """The PDF, as this process sees it: the pages as HTML and the pictures as operators."""
 
 import copy
+from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from markupsafe import Markup
 
 from chainqual.writers import fonts, page, pdf_process, tables
 from chainqual.writers.document import Document
-from chainqual.writers.drawing import Drawing, frames
+from chainqual.writers.drawing import LABEL_SIZE, Plot
 from chainqual.writers.structure import has_class
 from chainqual.writers.templating import fill_layout
 from chainqual.writers.vector import as_pdf
@@ -23,7 +24,8 @@ def write(document: Document) -> Future[bytes]:
     wordings = dict.fromkeys(label.wording for each in document.drawings for label in each.labels)
     label_pages = {wording: position for position, wording in enumerate(wordings)}
     pictures = [as_pdf(drawing, label_pages) for drawing in document.drawings]
-    labels = fill_layout("labels.html", wordings=wordings, families=_text_families(document))
+    families = _text_families(document)
+    labels = fill_layout("labels.html", wordings=wordings, size=LABEL_SIZE, families=families)
     return pdf_process.call("write_pdf", html, files, pictures, labels)
 
 
@@ -49,7 +51,7 @@ def _text_families(document: Document) -> list[str]:
 def _html(document: Document) -> str:
     return fill_layout(
         "document.html",
-        body=Markup(_for_print(document.body, frames(document.pictures))),
+        body=Markup(_for_print(document.body, document.pictures)),
         page=document.page,
         geometry=page,
         tables=tables,
@@ -58,7 +60,7 @@ def _html(document: Document) -> str:
     )
 
 
-def _for_print(body: HtmlElement, drawings: list[Drawing]) -> str:
+def _for_print(body: HtmlElement, pictures: Sequence[Plot]) -> str:
     """The body with its measurements as CSS, and a frame in place of each picture."""
     body = copy.deepcopy(body)
     for rows in body.findall("table/tbody"):
@@ -73,7 +75,7 @@ def _for_print(body: HtmlElement, drawings: list[Drawing]) -> str:
         if indent := element.attrib.pop("data-indent", None):
             element.set("style", f"padding-right:{float(indent) + tables.CELL_PADDING:.1f}pt")
         if position := element.get("data-picture"):
-            _frame(element, position, drawings[int(position)])
+            _frame(element, position, pictures[int(position)])
     return "".join(tostring(element, encoding="unicode") for element in body)
 
 
@@ -89,9 +91,9 @@ def _part_after_kept_rows(group: HtmlElement) -> None:
             group = group.getnext()
 
 
-def _frame(element: HtmlElement, position: str, drawing: Drawing) -> None:
-    size = f"width:{drawing.width:.2f}pt;height:{drawing.height:.2f}pt"
+def _frame(element: HtmlElement, position: str, picture: Plot) -> None:
+    size = f"width:{picture.width * page.MM:.2f}pt;height:{picture.height * page.MM:.2f}pt"
     element.tag = "span"
     element.set("id", f"picture-{position}")
     element.set("class", "picture")
-    element.set("style", f"{size};vertical-align:{-drawing.depth:.2f}pt")
+    element.set("style", f"{size};vertical-align:{-picture.depth:.2f}pt")

@@ -14,39 +14,31 @@ from markupsafe import Markup
 
 from chainqual import formatting
 from chainqual.resources import shipped_folder
-from chainqual.writers.plots import Formula, Picture
+from chainqual.writers import drawing
+from chainqual.writers.drawing import Plot
+from chainqual.writers.fonts import printable
 
 Filters = Mapping[str, Callable[..., Any]]
 
 _WORD_FORMATS = ("listing", "suggestion")
 _SIGN = re.compile(r"^-|(?<=\de)-")
-# Control characters, overrides of the writing direction, and what XML or Unicode excludes.
-_UNPRINTABLE = re.compile(
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u200b\u2028-\u202e\u2060-\u206f"
-    "\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff]"
-)
-
-
-def printable(text: str) -> str:
-    """`text` with each invisible control spelt out, as in Python."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def fill_template(
     template: str | Path, context: Mapping[str, Any], shared: Mapping[str, Any], filters: Filters
-) -> tuple[str, list[Picture]]:
+) -> tuple[str, list[Plot]]:
     """The HTML of a template, and the pictures that its <img> elements stand for, by position.
 
     Imported macros see `shared`, but not `context`.
     """
-    pictures: list[Picture] = []
+    pictures: list[Plot] = []
 
-    def place(picture: Picture, alt: str) -> Markup:
+    def place(picture: Plot, alt: str) -> Markup:
         pictures.append(picture)
         return Markup('<img data-picture="{}" alt="{}">').format(len(pictures) - 1, alt)
 
     def math(source: str, alt: str) -> Markup:
-        return place(Formula(source), alt)
+        return place(drawing.formula(source), alt)
 
     def formula(source: str, alt: str) -> Markup:
         return Markup('<p class="formula">{}</p>').format(math(source, alt))

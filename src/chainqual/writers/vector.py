@@ -1,7 +1,6 @@
 """A drawing as PDF operators."""
 
 from collections.abc import Iterable, Mapping
-from math import cos, radians, sin
 
 import numpy as np
 from matplotlib.path import Path
@@ -9,7 +8,6 @@ from matplotlib.path import Path
 from chainqual.writers.drawing import Drawing, Shape, Wording
 from chainqual.writers.pdf_picture import PdfPicture
 
-_CAPS = {"butt": 0, "round": 1, "projecting": 2}
 _PAINT = {(True, True): "B", (True, False): "f", (False, True): "S"}
 _CONTROL_POINT = 5  # no code of matplotlib's
 _STEPS = {
@@ -26,11 +24,7 @@ def as_pdf(drawing: Drawing, label_pages: Mapping[Wording, int]) -> PdfPicture:
     opacities = sorted({_opacity(shape) for shape in drawing.shapes})
     frame = (0, 0, float(drawing.width), float(drawing.height))
     shapes = (_paint(shape, frame, opacities.index(_opacity(shape))) for shape in drawing.shapes)
-    labels = []
-    for label in drawing.labels:
-        across, up = cos(radians(label.angle)), sin(radians(label.angle))
-        matrix = _numbers((across, up, -up, across, label.x, label.y))
-        labels.append((label_pages[label.wording], matrix))
+    labels = [(label_pages[text], _numbers((1, 0, 0, 1, x, y))) for text, x, y in drawing.labels]
     return PdfPicture(*frame[2:], "".join(shapes).encode(), opacities, labels)
 
 
@@ -50,13 +44,11 @@ def _paint(shape: Shape, frame: tuple[float, float, float, float], state: int) -
     if not (outline := _outline(path)):
         return ""
     steps = [f"q /G{state} gs"]
-    if shape.clip:
-        steps.append(f"{_numbers(shape.clip)} re W n")
     if shape.fill:
         steps.append(f"{_numbers(shape.fill[:3])} rg")
     if shape.stroke:
         steps.append(f"{_numbers(shape.stroke[:3])} RG {shape.line_width:.3f} w 1 j")
-        steps.append(f"{_CAPS[shape.cap]} J [{_numbers(shape.dashes)}] {shape.dash_offset:.3f} d")
+        steps.append(f"[{_numbers(shape.dashes)}] 0 d")
     return " ".join([*steps, outline, _PAINT[bool(shape.fill), bool(shape.stroke)], "Q\n"])
 
 

@@ -27,7 +27,7 @@ def write(document: Document) -> bytes:
     """A .docx file."""
     pngs = document.pngs
     images = [f"image{number}" for number, _ in enumerate(pngs, 1)]
-    body = WordBody(list(zip(images, document.drawings, strict=True)))
+    body = WordBody(list(zip(images, document.pictures, strict=True)))
     values = {
         "body": Markup(body.blocks(document.body)),
         "lists": body.lists,

@@ -9,7 +9,7 @@ from itertools import count
 from lxml.html import HtmlElement
 from markupsafe import escape
 
-from chainqual.writers.drawing import Drawing
+from chainqual.writers.drawing import Plot
 from chainqual.writers.flow import (
     EXHIBIT_NUMBER,
     followed_by_note,
@@ -57,7 +57,7 @@ Marks = frozenset[str]
 class WordBody:
     """Converts blocks. `lists` then holds the tag of each list, which Word numbers from 1."""
 
-    def __init__(self, pictures: Sequence[tuple[str, Drawing]]) -> None:
+    def __init__(self, pictures: Sequence[tuple[str, Plot]]) -> None:
         self.lists: list[str] = []
         self._pictures = pictures
         self._ids = count(1)
@@ -180,9 +180,9 @@ class WordBody:
         return f'<w:bookmarkStart {mark} w:name="{name}"/>{content}<w:bookmarkEnd {mark}/>'
 
     def _picture(self, image: HtmlElement) -> str:
-        name, drawing = self._pictures[int(image.get("data-picture"))]
+        name, picture = self._pictures[int(image.get("data-picture"))]
         values = {"id": next(self._ids), "image": name, "alt": image.get("alt")}
-        return fill_layout("word/picture.xml", drawing=drawing, **values)
+        return fill_layout("word/picture.xml", picture=picture, **values)
 
 
 def _paragraph(style: str, content: str = "", properties: str = "") -> str:

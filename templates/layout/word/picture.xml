@@ -1,6 +1,6 @@
-{# DrawingML counts 12,700 units to the point. #}
-{% set size %}cx="{{ (12700 * drawing.width) | int }}" cy="{{ (12700 * drawing.height) | int }}"{% endset %}
-<w:r><w:rPr><w:position w:val="{{ (-2 * drawing.depth) | round | int }}"/></w:rPr><w:drawing>
+{# DrawingML counts 36,000 units to the millimetre. #}
+{% set size %}cx="{{ (36000 * picture.width) | int }}" cy="{{ (36000 * picture.height) | int }}"{% endset %}
+<w:r><w:rPr><w:position w:val="{{ (-2 * picture.depth) | round | int }}"/></w:rPr><w:drawing>
 <wp:inline distL="0" distR="0">
   <wp:extent {{ size }}/>
   <wp:docPr id="{{ id }}" name="Picture {{ id }}" descr="{{ alt }}"/>

@@ -12,16 +12,10 @@ from chainqual.documents.appendix.figures import (
     energy_plot,
     rank_plot,
 )
-from chainqual.writers.drawing import draw, house_style
 from validation import inputs
 from validation.studies import healthy
 
 from . import fits
-
-
-def drawn(plot):
-    with house_style():
-        return draw(plot, [])
 
 
 def figure_of(values, divergent=None, **options):
@@ -29,8 +23,8 @@ def figure_of(values, divergent=None, **options):
 
 
 def content(plot):
-    drawing = drawn(plot)
-    labels = [(label.text, label.x, label.y) for label in drawing.labels]
+    drawing = plot.drawn()
+    labels = [(label.wording.text, label.x, label.y) for label in drawing.labels]
     return labels, [shape.path.vertices.tobytes() for shape in drawing.shapes]
 
 
@@ -77,7 +71,7 @@ def test_running_values_end_at_the_results():
 def test_divergences_and_stuck_draws_are_marked_where_they_are():
     divergent = np.zeros((4, 1000), bool)
     divergent[2, 475] = True
-    shapes = drawn(figure_of(fits.stuck(), divergent).plot).shapes
+    shapes = figure_of(fits.stuck(), divergent).plot.drawn().shapes
     (band,) = (s.path.vertices[:, 0] for s in shapes if s.fill == (0, 0, 0, 0.2))
     (tick,) = (
         s.path.vertices[0, 0]
@@ -110,7 +104,7 @@ def test_divergences_of_other_iterations_are_not_marked():
     ],
 )
 def test_unusual_draws_stay_within_the_figure(values):
-    drawing = drawn(figure_of(values).plot)
+    drawing = figure_of(values).plot.drawn()
     points = np.concatenate([shape.path.vertices for shape in drawing.shapes])
     points = np.concatenate([points, [(label.x, label.y) for label in drawing.labels]])
     assert np.nanmin(points) >= 0

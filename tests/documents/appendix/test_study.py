@@ -79,7 +79,7 @@ def test_a_models_label_stays_text():
     )
     document = appendix_document(cq.assess({"m1": trials.fit(1, 0), "m2": trials.fit(2, 0)}, plan))
     assert document.body.xpath("//b") == []
-    names = [each.text for each in document.drawings[0].labels if "long" in each.text]
+    names = [text for (text, *_), _, _ in document.drawings[0].labels if "long" in text]
     assert [(name[:8], name[-6:]) for name in names] == [
         ("<b>$x_1$", "long 1"),
         ("<b>$x_2$", "long 2"),

@@ -5,22 +5,20 @@ from functools import partial
 from textwrap import shorten
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from chainqual.assessment import Assessment, StudyAssessment
 from chainqual.assessment.tipping import Tipping
-from chainqual.documents.appendix.panels import Panel, padded
 from chainqual.documents.appendix.series import Scale, choose_scale
+from chainqual.documents.panels import Dot, Panel, Pen, padded
 from chainqual.plan import Estimand
 from chainqual.quantities.quantity import Quantity
-from chainqual.writers.plots import Plot, chain_style
-from chainqual.writers.templating import printable
+from chainqual.writers.drawing import Drawing, Plot
+from chainqual.writers.fonts import printable
 
 Rows = Sequence[tuple[Quantity, Assessment]]
 
 _ROW = 4.6  # millimetres
 _MOST_ROWS = 40  # in one figure
-_INK = chain_style(0)["color"]
 
 
 def in_each_model(estimand: Estimand, study: StudyAssessment) -> Rows:
@@ -47,7 +45,7 @@ def forest_plots(rows: Rows) -> list[tuple[Plot, Scale]]:
 
 
 def _draw_forest(
-    span: tuple[float, float], margins: list[float], rows: Rows, ends: np.ndarray, figure: Figure
+    span: tuple[float, float], margins: list[float], rows: Rows, ends: np.ndarray, figure: Drawing
 ) -> None:
     box = (72, 9, 92, _ROW * len(rows))
     panel = Panel(figure, box, "Median and credible interval", span, (-0.5, len(rows) - 0.5))
@@ -59,10 +57,9 @@ def _draw_forest(
         range(len(rows))[::-1], rows, ends, strict=True
     ):
         assert fit.plan.model
-        panel.line((lower, upper), (height, height), color=_INK, linewidth=1)
-        fill = "white" if fit.status.failed else _INK
-        shape = "s" if fit.plan.model.is_primary else "o"
-        panel.line([median], [height], color=_INK, marker=shape, markersize=5, markerfacecolor=fill)
+        panel.line((lower, upper), (height, height), Pen(width=1))
+        dot = Dot(5, hollow=fit.status.failed, square=fit.plan.model.is_primary)
+        panel.dots(median, height, dot)
         panel.name_row(height, " ".join(printable(fit.plan.model.title).split()), box[0] - 3)
 
 
@@ -71,7 +68,7 @@ def tipping_plot(tipping: Tipping) -> tuple[Plot, Scale]:
     return Plot(partial(_draw_tipping, tipping, scale), height=46), scale
 
 
-def _draw_tipping(tipping: Tipping, scale: Scale, figure: Figure) -> None:
+def _draw_tipping(tipping: Tipping, scale: Scale, figure: Drawing) -> None:
     points = [point for point in tipping.points if np.isfinite(point.decision.interval).all()]
     threshold = tipping.decision.rule.threshold
     across = padded(scale(np.array([point.value for point in tipping.points], float)))
@@ -81,12 +78,8 @@ def _draw_tipping(tipping: Tipping, scale: Scale, figure: Figure) -> None:
     panel = Panel(
         figure, (16, 9, 137, 32), "Posterior probability", across, padded(intervals, threshold)
     )
-    panel.x_axis(printable(tipping.key[:60]), 6)
+    panel.x_axis(tipping.key[:60], 6)
     panel.y_axis(5)
-    lower, upper = (np.column_stack([x, ends]) for ends in intervals.T)
-    panel.areas([np.concatenate([lower, upper[::-1]])], facecolors="#d9d9d9")
-    panel.level(threshold, "Threshold")
-    panel.line(x, shares, color=_INK, linewidth=1.1)
+    panel.estimates(x, shares, intervals, threshold)
     for place, share, point in zip(x, shares, points, strict=True):
-        fill = _INK if point.settled else "white"
-        panel.line([place], [share], color=_INK, marker="o", markersize=4.5, markerfacecolor=fill)
+        panel.dots(place, share, Dot(4.5, hollow=not point.settled))

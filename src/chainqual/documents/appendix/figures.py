@@ -5,22 +5,28 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from chainqual.diagnostics import autocorrelation, ranks
 from chainqual.diagnostics.arguments import Flags, Floats
-from chainqual.documents.appendix import panels, series
-from chainqual.documents.appendix.panels import Box, Panel, histogram_outlines, in_lane, padded
+from chainqual.documents import panels
+from chainqual.documents.appendix import series
+from chainqual.documents.panels import (
+    Box,
+    Panel,
+    Pen,
+    chain_pen,
+    histogram_outline,
+    lane_of,
+    padded,
+)
 from chainqual.quantities.decision import Decision
 from chainqual.quantities.quantity import Quantity
-from chainqual.writers.plots import Plot, chain_style
+from chainqual.writers.drawing import Drawing, Plot
 
 _LEFT, _WIDTH = 13, 156
 _TRACE_STRETCHES = 720  # across the page: finer than a line is wide
 _LAGS = 30
-_INK = chain_style(0)["color"]
-_ALARM = "#9b1c1c"
-_SHADE = "#d9d9d9"
+_ALARM = Pen("#9b1c1c")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,24 +73,20 @@ class QuantityFigure:
     @property
     def _keyed_chains(self) -> int:
         chains = len(self._values)
-        return chains if 1 < chains <= panels.MOST_STYLES else 0
+        return chains if 1 < chains <= panels.MOST_PENS else 0
 
     @property
     def _key_height(self) -> float:
         return panels.KEY_ROW * math.ceil(self._keyed_chains / panels.KEY_COLUMNS)
 
-    @property
-    def _colours(self) -> list[str]:
-        return [chain_style(chain)["color"] for chain in range(len(self._values))]
-
-    def _draw(self, figure: Figure) -> None:
+    def _draw(self, figure: Drawing) -> None:
         foot = self._key_height
         self._draw_by_chain(figure, foot + 36)
         small = (self._density, self._autocorrelation, self._running_rhat, self._running_ess)
         for left, draw in zip((_LEFT, 53, 94, 137), small, strict=True):
             draw(figure, (left, foot + 9.5, 28, 16))
 
-    def _draw_by_chain(self, figure: Figure, foot: float) -> None:
+    def _draw_by_chain(self, figure: Drawing, foot: float) -> None:
         self._trace(figure, (_LEFT, foot + 13.5, _WIDTH, 17))
         self._ranks(figure, (_LEFT, foot, _WIDTH, 8))
 
@@ -92,60 +94,59 @@ class QuantityFigure:
     def _running(self) -> series.Running:
         return series.running_diagnostics(self.quantity)
 
-    def _trace(self, figure: Figure, box: Box) -> None:
+    def _trace(self, figure: Drawing, box: Box) -> None:
         chains, draws = self._values.shape
         low, high = padded(self._values.min(), self._values.max())
         floor = low - 0.08 * (high - low) * self.shows_divergences
         panel = Panel(figure, box, self.trace_title, (0, chains), (floor, high))
         panel.y_axis(4)
-        lines = []
         for chain, values in enumerate(self._values):
             kept = series.extremes(values, max(_TRACE_STRETCHES // chains, 4))
-            lines.append(np.column_stack([in_lane(chain, (kept + 0.5) / draws), values[kept]]))
-        panel.lines(lines, colors=self._colours, linewidths=0.4)
+            places = panels.in_lane(chain, (kept + 0.5) / draws)
+            panel.line(places, values[kept], Pen(chain_pen(chain).colour, 0.4))
         self._mark_faults(panel, floor, high)
-        if self.shows_divergences:
-            panel.lines([[(x, floor), (x, low)] for x in self._divergences()], colors=_ALARM)
+        for x in self._divergences() if self.shows_divergences else ():
+            panel.line((x, x), (floor, low), _ALARM)
 
     def _divergences(self) -> Floats:
         """Their places along the trace, with one for all that would be printed on each other."""
         chains, draws = np.nonzero(np.asarray(self.divergent))
         cell = len(self._values) / _TRACE_STRETCHES
-        places = in_lane(chains, (draws + 0.5) / self._values.shape[1])
+        places = panels.in_lane(chains, (draws + 0.5) / self._values.shape[1])
         return np.unique(np.round(places / cell)) * cell
 
     def _mark_faults(self, panel: Panel, low: float, high: float) -> None:
         chains, draws = self._values.shape
         margin = np.array([-1, 1]) * chains / 400  # so that a single draw shows
         for mark in dict.fromkeys(self.quantity.marks):
-            left, right = (
-                in_lane(mark.chain - 1, [(mark.first - 1) / draws, mark.last / draws]) + margin
-            )
+            ends = panels.in_lane(mark.chain - 1, [(mark.first - 1) / draws, mark.last / draws])
             # A whole chain is paler, so that a stretch within it still shows.
             alpha = 0.08 if mark.last - mark.first + 1 == draws else 0.2
-            corners = [(left, low), (left, high), (right, high), (right, low)]
-            panel.areas([corners], facecolors="black", alpha=alpha)
+            panel.area((ends + margin).repeat(2), (low, high, high, low), "black", alpha)
 
-    def _ranks(self, figure: Figure, box: Box) -> None:
+    def _ranks(self, figure: Drawing, box: Box) -> None:
         chains, draws = self._values.shape
         bins = min(20 if chains <= 6 else 10, draws)
         shares = series.histograms(ranks(self.quantity.values), bins, (0.5, chains * draws + 0.5))
         panel = Panel(figure, box, "B  Ranks, by chain", (0, chains), (0, shares.max()))
-        panel.areas(histogram_outlines(shares), facecolors=self._colours, alpha=0.55)
+        for chain, bars in enumerate(shares):
+            panel.area(*histogram_outline(bars, lane_of(chain)), chain_pen(chain).colour, 0.55)
         panel.level(1 / bins)
         panel.name_lanes(chains)
 
-    def _density(self, figure: Figure, box: Box) -> None:
+    def _density(self, figure: Drawing, box: Box) -> None:
         curves = self.densities
         panel = Panel(figure, box, "C  Density", padded(curves.x), (0, padded(curves.y, 0)[1]))
         panel.x_axis("Value")
         for chain, heights in enumerate(curves.y):
-            panel.line(curves.x, heights, marker="o" * curves.discrete, **chain_style(chain))
+            panel.line(curves.x, heights, chain_pen(chain))
+            if curves.discrete:
+                panel.dots(curves.x, heights, panels.Dot(3, chain_pen(chain).colour))
         for margin in self.margins:
             panel.upright(margin)
         panel.key(self._keyed_chains)
 
-    def _autocorrelation(self, figure: Figure, box: Box) -> None:
+    def _autocorrelation(self, figure: Drawing, box: Box) -> None:
         by_chain = autocorrelation(
             self.quantity.values, range(min(_LAGS + 1, self.quantity.draws))
         ).T
@@ -154,15 +155,15 @@ class QuantityFigure:
         panel = Panel(figure, box, "D  Autocorrelation", across, padded(by_chain, 0, 1))
         panel.x_axis("Lag")
         panel.y_axis()
-        panel.line(across, (0, 0), color=_SHADE, linewidth=0.6)
+        panel.line(across, (0, 0), Pen(panels.SHADE, 0.6))
         for chain, correlations in enumerate(by_chain):
-            panel.line(lags, correlations, **chain_style(chain))
+            panel.line(lags, correlations, chain_pen(chain))
 
-    def _running_rhat(self, figure: Figure, box: Box) -> None:
+    def _running_rhat(self, figure: Drawing, box: Box) -> None:
         rhat, limit = self._running.rhat, self.quantity.limits["rhat"]
         self._course(figure, box, "E  R-hat", [rhat], [limit], padded(rhat, 1, limit))
 
-    def _running_ess(self, figure: Figure, box: Box) -> None:
+    def _running_ess(self, figure: Drawing, box: Box) -> None:
         running, limits = self._running, self.quantity.limits
         courses = [running.ess_bulk, running.ess_tail]
         minima = [limits["ess_bulk"], limits["ess_tail"]]
@@ -171,7 +172,7 @@ class QuantityFigure:
 
     def _course(
         self,
-        figure: Figure,
+        figure: Drawing,
         box: Box,
         title: str,
         courses: list[Floats],
@@ -187,8 +188,9 @@ class QuantityFigure:
         panel.x_axis("Draws per chain")
         panel.y_axis()
         for second in courses[1:]:
-            panel.line(draws, second, color="#808080", linewidth=1.3)
-        panel.line(draws, courses[0], color=_INK, marker="o", markersize=1.6)
+            panel.line(draws, second, Pen("#808080", 1.3))
+        panel.line(draws, courses[0], Pen())
+        panel.dots(draws, courses[0], panels.Dot(1.6))
         for limit in dict.fromkeys(filter(None, limits)):
             panel.level(limit)
 
@@ -206,17 +208,14 @@ def decision_plot(decision: Decision) -> Plot | None:
     return Plot(partial(_draw_decision, decision), height=28)
 
 
-def _draw_decision(decision: Decision, figure: Figure) -> None:
+def _draw_decision(decision: Decision, figure: Drawing) -> None:
     draws, shares, intervals = series.running_probability(decision)
     threshold, box = decision.rule.threshold, (_LEFT + 3, 9, _WIDTH - 19, 14.5)
     heights = padded(intervals, threshold)
     panel = Panel(figure, box, "Posterior probability", (0, int(draws[-1])), heights)
     panel.x_axis("Draws per chain", 6)
     panel.y_axis(3)
-    lower, upper = (np.column_stack([draws, ends]) for ends in intervals.T)
-    panel.areas([np.concatenate([lower, upper[::-1]])], facecolors=_SHADE)
-    panel.line(draws, shares, color=_INK, linewidth=1.1)
-    panel.level(threshold, "Threshold")
+    panel.estimates(draws, shares, intervals, threshold)
 
 
 def energy_plot(energy: Floats | None) -> Plot | None:
@@ -228,13 +227,14 @@ def energy_plot(energy: Floats | None) -> Plot | None:
     return Plot(partial(_draw_energy, relative), height=31) if relative.any() else None
 
 
-def _draw_energy(energy: Floats, figure: Figure) -> None:
+def _draw_energy(energy: Floats, figure: Drawing) -> None:
     centred, changes = energy - energy.mean(axis=1, keepdims=True), np.diff(energy)
     reach = float(np.quantile(np.abs(centred), 0.998) or np.abs(centred).max())
     levels, steps = (series.histograms(x, 25, (-reach, reach)) for x in (centred, changes))
     heights = (0, padded(levels, steps, 0)[1])
     title = "Energy and its changes, by chain"
     panel = Panel(figure, (1, 4.5, 168, 22), title, (0, len(energy)), heights)
-    panel.areas(histogram_outlines(levels), facecolors="#b8c7d9")
-    panel.lines(histogram_outlines(steps), colors=_INK, linewidths=0.7)
+    for chain in range(len(energy)):
+        panel.area(*histogram_outline(levels[chain], lane_of(chain)), "#b8c7d9")
+        panel.line(*histogram_outline(steps[chain], lane_of(chain)), Pen(width=0.7))
     panel.name_lanes(len(energy))
