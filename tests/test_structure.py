@@ -19,7 +19,7 @@ LAYERS = [
         "names",
         "schema",
     },
-    {"clock", "environment", "identity", "inputs", "threads"},
+    {"child", "clock", "environment", "identity", "inputs", "threads"},
     {"diagnostics", "expressions"},
     {"draws", "sampling"},
     {"quantities", "readers"},

@@ -13,7 +13,7 @@ def one_worker(monkeypatch):
 
 @pytest.fixture
 def job():
-    return Job(studies.whole_plan(PLAN), None, False)
+    return Job(studies.whole_plan(PLAN))
 
 
 @pytest.fixture

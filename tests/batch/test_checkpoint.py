@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from chainqual import OutputError, identity
+from chainqual.assessment.locating import Reading
 from chainqual.batch.checkpoint import CHECKPOINT, open_checkpoint
 from chainqual.batch.fits import Fit
 from chainqual.batch.outcome import Job, assess_fit
@@ -42,7 +43,7 @@ def test_a_checkpoint_cut_or_spoilt_anywhere_loses_that_line_only(tmp_path, job,
 
 @pytest.mark.parametrize("change", ["added", "removed", "gone"])
 def test_a_change_in_a_folders_files_is_seen(tmp_path, change):
-    folder, job = tmp_path / "fit", Job(studies.plan(), None, False)
+    folder, job = tmp_path / "fit", Job(studies.plan())
     folder.mkdir()
     for path in studies.DEMO_DRAWS[:3]:
         shutil.copy(path, folder)
@@ -60,7 +61,11 @@ def test_a_change_in_a_folders_files_is_seen(tmp_path, change):
 
 
 def test_another_build_library_or_option_reuses_nothing(job, monkeypatch):
-    digests = {job.digest(), Job(job.plan, 0, False).digest(), Job(job.plan, None, True).digest()}
+    digests = {
+        job.digest(),
+        Job(job.plan, Reading(0, False)).digest(),
+        Job(job.plan, Reading(None, True)).digest(),
+    }
     monkeypatch.setattr(identity, "build_hash", lambda: "0" * 64)
     digests.add(job.digest())
     monkeypatch.setattr(identity, "software_versions", lambda: {"numpy": "1"})

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from chainqual.assessment.locating import Reading
 from chainqual.batch import outcome as outcome_module
 from chainqual.batch.document import batch_document
 from chainqual.batch.fits import Fit
@@ -38,7 +39,7 @@ def tallied(job, outcomes):
 
 def test_a_row_has_the_status_of_the_fit_beside_that_of_the_estimand(make_fit):
     plan = studies.plan(studies.estimand("mu", id="a"), studies.estimand("mu", TWO_RULES, id="b"))
-    first, second = rows_of([assess_fit(Job(plan, None, False), make_fit(shift=3))], plan)
+    first, second = rows_of([assess_fit(Job(plan), make_fit(shift=3))], plan)
     assert (first["status"], first["estimand"], first["estimand_status"]) == ("not met", "a", "met")
     assert first["failed_criteria"].startswith("rhat;ess_bulk")
     assert "decision" in first["failed_criteria"].split(";")
@@ -52,13 +53,13 @@ def test_a_row_has_the_status_of_the_fit_beside_that_of_the_estimand(make_fit):
 
 
 def test_a_fit_without_estimands_has_a_row_and_its_name_is_no_formula(make_fit):
-    job = Job(default_plan(), 50, False)
+    job = Job(default_plan(), Reading(50, False))
     (row,) = rows_of([assess_fit(job, make_fit("=1+1.csv", draws=550))], job.plan)
     assert (row["fit"], row["status"], row["estimand"]) == ("'=1+1.csv", "met", "")
 
 
 def test_the_options_reach_the_reader(make_fit):
-    job = Job(studies.plan(studies.estimand("mu")), 50, False)
+    job = Job(studies.plan(studies.estimand("mu")), Reading(50, False))
     assert assess_fit(job, make_fit()).estimands[0]["draws"] == 200
 
 
@@ -89,7 +90,7 @@ def test_a_fault_in_one_assessment_is_that_fits_alone(job, make_fit, monkeypatch
 
 
 def test_the_worst_fits_come_first_and_the_lists_are_capped():
-    job = Job(default_plan(), None, False)
+    job = Job(default_plan())
     outcomes = [
         *(Outcome(f"good {n}", "met", max_rhat=1 + n / 1e4) for n in range(30)),
         *(Outcome(f"lost {n}", "unreadable", "Empty.") for n in range(30)),
@@ -105,7 +106,7 @@ def test_the_worst_fits_come_first_and_the_lists_are_capped():
 
 def test_the_report_counts(make_fit):
     plan = studies.plan("[sampling]\nchains = 8", studies.estimand("mu", TWO_RULES))
-    job = Job(plan, 0, True)
+    job = Job(plan, Reading(0, True))
     fits = [make_fit("a.csv"), make_fit("copy.csv"), make_fit("試.csv", shift=3), Fit("x", "x")]
     text = batch_document(tallied(job, (assess_fit(job, fit) for fit in fits)), job).text
     for words in (

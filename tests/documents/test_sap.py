@@ -8,7 +8,7 @@ from click.testing import CliRunner
 import chainqual as cq
 from chainqual.assessment.simulation import chains, operating, resolution
 from chainqual.cli import main
-from chainqual.documents.sap import sap_document, sap_files
+from chainqual.documents.sap import sap_document
 from chainqual.plan import default_plan
 from chainqual.writers.manifest import read_manifest
 from validation import studies
@@ -144,7 +144,7 @@ def test_the_defaults_are_no_plan(tmp_path):
 
 @pytest.mark.slow
 def test_a_large_plan_meets_the_profile():
-    assert violations(sap_files(studies.whole_plan(LARGE_PLAN))["sap-appendix.pdf"]) == []
+    assert violations(sap_document(studies.whole_plan(LARGE_PLAN))[0].files("a")["a.pdf"]) == []
 
 
 @pytest.mark.slow

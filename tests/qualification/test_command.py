@@ -13,9 +13,10 @@ from chainqual import identity
 from chainqual.cli.validate import validate
 from chainqual.documents.validation_citation import REPORT, RESULTS, SUMMARY, read_validation
 from chainqual.errors import OutputError
-from chainqual.qualification import document, evidence_files, qualify
+from chainqual.qualification import document, qualify
 from chainqual.qualification.deviations import Conclusion, Deviation
-from chainqual.writers.manifest import read_manifest, write_with_manifest
+from chainqual.writers.folder import OutputFolder
+from chainqual.writers.manifest import read_manifest
 from validation.pdf_pages import read_pages
 
 
@@ -117,7 +118,7 @@ def test_a_manifest_that_cannot_be_made_leaves_only_failed_results(
 
 
 def test_a_full_disk_is_an_error_and_no_conclusion(run, quick_pdf, monkeypatch):
-    monkeypatch.setattr(evidence_files, "write_with_manifest", fail_with(OutputError("Disk full")))
+    monkeypatch.setattr(OutputFolder, "write", fail_with(OutputError("Disk full")))
     with pytest.raises(OutputError, match="Disk full"):
         run()
 
@@ -141,7 +142,7 @@ def test_damaged_validation_code_still_ends_in_failed_results(
     assert run("--overwrite").exit_code == 0
 
 
-@pytest.mark.parametrize("module", ["qualification.evidence_files", "writers.manifest"])
+@pytest.mark.parametrize("module", ["qualification.evidence_files", "writers.folder"])
 def test_a_breakdown_replaces_no_file_of_the_users(run, tmp_path, monkeypatch, module):
     monkeypatch.setitem(sys.modules, f"chainqual.{module}", None)
     (tmp_path / RESULTS).write_text('{"status": "mine"}')
@@ -154,7 +155,7 @@ def test_a_breakdown_replaces_no_file_of_the_users(run, tmp_path, monkeypatch, m
 
 @pytest.mark.parametrize("damaged", [False, True])
 def test_another_commands_manifest_is_never_replaced(run, tmp_path, monkeypatch, damaged):
-    write_with_manifest(tmp_path, {}, command="report", options={}, inputs=[], overwrite=False)
+    OutputFolder(tmp_path, "report").write({}, {}, [])
     if damaged:
         monkeypatch.setitem(sys.modules, "chainqual.writers.manifest", None)
     with pytest.raises(OutputError, match="another"):
@@ -181,6 +182,6 @@ def test_another_build_cannot_be_cited(run, quick_pdf, tmp_path, monkeypatch):
 
 
 def test_the_output_of_another_command_cannot_be_cited(tmp_path):
-    write_with_manifest(tmp_path, {}, command="report", options={}, inputs=[], overwrite=False)
+    OutputFolder(tmp_path, "report").write({}, {}, [])
     with pytest.raises(OutputError, match="output of `report`"):
         read_validation(tmp_path)

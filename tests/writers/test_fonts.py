@@ -50,7 +50,7 @@ def test_an_extra_font_serves_text_header_and_figure(document_of, tmp_path):
     assert violations(content, fonts=[file]) == []
     (page,) = read_pages(content)
     assert {run.text for run in page.runs if run.font == "Squares"} == {"一", "試", "験"}
-    assert [(font.name, font.sha256) for font in document.fonts] == [
+    assert [(font.name, font.sha256) for _, font in document.inputs] == [
         ("squares.ttf", hashlib.sha256(original).hexdigest())
     ]
     with zipfile.ZipFile(io.BytesIO(docx_of(document))) as word:

@@ -7,14 +7,8 @@ import pytest
 
 from chainqual.errors import OutputError
 from chainqual.inputs import read_input
-from chainqual.writers.manifest import (
-    DamagedManifestError,
-    FileRecord,
-    Manifest,
-    check_folder,
-    read_manifest,
-    write_with_manifest,
-)
+from chainqual.writers.folder import OutputFolder
+from chainqual.writers.manifest import DamagedManifestError, FileRecord, Manifest, read_manifest
 
 # The SHA-256 of "abc", from FIPS 180-2.
 ABC = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
@@ -34,13 +28,8 @@ def written(tmp_path, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
     (tmp_path / "draws.csv").write_bytes(b"abc")
     _, draws = read_input(tmp_path / "draws.csv", OutputError, 10)
-    write_with_manifest(
-        tmp_path,
-        {"results.csv": b"abc"},
-        command="report",
-        options={"validation": tmp_path / "evidence"},
-        inputs=[("draws", draws)],
-        overwrite=False,
+    OutputFolder(tmp_path, "report").write(
+        {"results.csv": b"abc"}, {"validation": tmp_path / "evidence"}, [("draws", draws)]
     )
     return tmp_path
 
@@ -96,7 +85,7 @@ def test_an_interrupted_write_is_explained(tmp_path):
 
 def test_another_commands_manifest_is_never_replaced(written):
     with pytest.raises(OutputError, match="output of `chainqual report`"):
-        check_folder(written, ["batch-report.pdf"], command="batch", overwrite=True)
-    check_folder(written, ["sap-appendix.pdf"], command="plan", overwrite=False)
+        OutputFolder(written, "batch", overwrite=True).check(["batch-report.pdf"])
+    OutputFolder(written, "plan").check(["sap-appendix.pdf"])
     with pytest.raises(OutputError, match="--overwrite"):
-        check_folder(written, [], command="report", overwrite=False)
+        OutputFolder(written, "report").check([])

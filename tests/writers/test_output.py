@@ -11,7 +11,7 @@ import pytest
 
 from chainqual.errors import OutputError
 from chainqual.inputs import InputFile
-from chainqual.writers.manifest import check_folder, write_with_manifest
+from chainqual.writers.folder import OutputFolder
 from chainqual.writers.output import write_file
 
 OLD = {"report.pdf": b"old report", "rtf/tables/1.rtf": b"old table"}
@@ -33,13 +33,11 @@ def listed(folder):
 
 
 def write(folder, content, *, overwrite=True, inputs=(), **more):
-    return write_with_manifest(
-        folder, content, command="report", options={}, inputs=inputs, overwrite=overwrite, **more
-    )
+    return OutputFolder(folder, "report", overwrite=overwrite, **more).write(content, {}, inputs)
 
 
 def check(folder, names):
-    check_folder(folder, names, command="report", overwrite=True)
+    OutputFolder(folder, "report", overwrite=True).check(names)
 
 
 @pytest.fixture
@@ -167,12 +165,12 @@ def test_a_failure_leaves_no_new_folder(tmp_path, monkeypatch, step):
 STOPPED = f"""
 import itertools, os, sys
 from pathlib import Path
-from chainqual.writers.manifest import write_with_manifest
+from chainqual.writers.folder import OutputFolder
 folder, step, number = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
 renames = itertools.count()
 sys.addaudithook(lambda event, _: event == "os.rename" and next(renames) == step
                  and os.kill(os.getpid(), number))
-write_with_manifest(folder, {NEW!r}, command="report", options={{}}, inputs=[], overwrite=True)
+OutputFolder(folder, "report", True).write({NEW!r}, {{}}, [])
 """
 
 
@@ -243,6 +241,6 @@ def test_writers_at_the_same_time_leave_one_whole_set(earlier):
 
 
 def test_nothing_heavy_is_imported():
-    code = "import sys, chainqual.writers.manifest; print(*sys.modules)"
+    code = "import sys, chainqual.writers.folder; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "pydantic", "matplotlib", "jinja2"} & set(loaded)

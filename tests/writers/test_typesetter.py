@@ -3,14 +3,16 @@ import os
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import pikepdf
 import psutil
 import pytest
 
+from chainqual import writers
 from chainqual.errors import OutputError
-from chainqual.writers import fonts, pdf_process, typesetter
+from chainqual.writers import fonts, start_typesetter, typesetter
 from chainqual.writers.pdf_picture import PdfPicture
 from validation.pdf_pages import read_pages
 
@@ -19,7 +21,7 @@ STYLE = "<style>body { font-family: text }</style>"
 
 
 def count(html="<p>x</p>", files=ONE_FONT):
-    return pdf_process.call("count_pages", html, files).result()
+    return start_typesetter().call("count_pages", html, files).result()
 
 
 def test_no_url_is_loaded(tmp_path):
@@ -31,7 +33,7 @@ def test_no_url_is_loaded(tmp_path):
 
 def test_a_system_font_is_out_of_reach():
     html = "<p style='font-family: DejaVu Sans, sans-serif'>x</p>"
-    (page,) = read_pages(pdf_process.call("write_pdf", html, ONE_FONT, [], "").result())
+    (page,) = read_pages(start_typesetter().call("write_pdf", html, ONE_FONT, [], "").result())
     assert [run.font for run in page.runs] == ["STIXGeneral-Regular"]
 
 
@@ -56,8 +58,8 @@ def test_a_label_is_stamped_wherever_it_stands_and_its_page_is_dropped(tmp_path,
 
 
 def test_one_process_serves_every_document_and_is_replaced_if_it_ends():
-    child = pdf_process.start().child
-    assert (count(), pdf_process.start().child) == (1, child)
+    child = start_typesetter().process
+    assert (count(), start_typesetter().process) == (1, child)
     child.kill()
     child.wait()
     assert count() == 1
@@ -66,7 +68,7 @@ def test_one_process_serves_every_document_and_is_replaced_if_it_ends():
 @pytest.fixture
 def with_weasyprint(tmp_path, monkeypatch):
     """Has a new process import the given source in place of WeasyPrint."""
-    monkeypatch.setattr(pdf_process, "_running", {})
+    monkeypatch.setattr(writers, "_typesetter_of", cache(writers._typesetter_of.__wrapped__))
     monkeypatch.syspath_prepend(tmp_path)
     return (tmp_path / "weasyprint.py").write_text
 
@@ -94,9 +96,8 @@ def test_a_process_that_dies_is_reported_with_its_last_words(with_weasyprint):
 
 UNGUARDED = """
 import os, sys
-from chainqual.writers import pdf_process, prepare
-prepare()
-print(pdf_process.start().child.pid, flush=True)
+from chainqual.writers import start_typesetter
+print(start_typesetter().process.pid, flush=True)
 if sys.argv[1] == "killed":
     os.kill(os.getpid(), 9)
 """

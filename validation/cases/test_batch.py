@@ -10,6 +10,7 @@ from contextlib import suppress
 from click.testing import CliRunner
 
 import chainqual as cq
+from chainqual.assessment.locating import Reading
 from chainqual.batch import run_batch
 from chainqual.batch.checkpoint import CHECKPOINT, open_checkpoint
 from chainqual.batch.fits import Fit
@@ -49,7 +50,7 @@ def test_interrupted_batch(record, tmp_path, monkeypatch):
     with suppress(KeyboardInterrupt):
         run_batch(
             arguments,
-            Job(cq.read_plan(plan), None, False),
+            Job(cq.read_plan(plan)),
             output,
             progress=_interrupt_at_two,
             say=str,
@@ -93,7 +94,7 @@ def test_outdated_results(record, tmp_path):
     file with one digit changed but its size and date kept; and an unreadable file, repaired.
     """
     path = write_fit(tmp_path / "fit.csv")
-    fit, job = Fit("fit.csv", str(path)), Job(studies.plan(), None, False)
+    fit, job = Fit("fit.csv", str(path)), Job(studies.plan())
     with open_checkpoint(tmp_path, job.digest()) as checkpoint:
         checkpoint.add(assess_fit(job, fit))
 
@@ -103,8 +104,8 @@ def test_outdated_results(record, tmp_path):
 
     found = {
         "nothing": reused(job),
-        "plan": reused(Job(studies.plan("[criteria]\nrhat_max = 1.001"), None, False)),
-        "warm-up": reused(Job(job.plan, 10, False)),
+        "plan": reused(Job(studies.plan("[criteria]\nrhat_max = 1.001"))),
+        "warm-up": reused(Job(job.plan, Reading(10, False))),
     }
     before = path.stat()
     path.write_bytes(path.read_bytes().replace(b"0.", b"1.", 1))

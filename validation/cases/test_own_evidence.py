@@ -19,7 +19,7 @@ from chainqual.environment import describe_system, required_libraries
 from chainqual.qualification.deviations import Conclusion, Deviation, conclude
 from chainqual.qualification.library_files import check_library
 from chainqual.qualification.qualify import Qualification
-from chainqual.writers.manifest import write_with_manifest
+from chainqual.writers.folder import OutputFolder
 
 from ..evidence import Family, Source
 from ..studies import DEMO, command
@@ -48,7 +48,7 @@ def evidence(folder, system, *deviations):
     build = identity.__version__, identity.build_hash()
     run = Qualification(clock.now(), *build, deviations, system, None, (), (), ())
     files = PDFS | {"validation-results.json": run.to_json()}
-    write_with_manifest(folder, files, command="validate", options={}, inputs=[], overwrite=False)
+    OutputFolder(folder, "validate").write(files, {}, [])
     return folder
 
 

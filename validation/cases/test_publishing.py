@@ -21,7 +21,8 @@ from chainqual.inputs import read_input
 from chainqual.plan.style import HouseStyle
 from chainqual.writers.document import render
 from chainqual.writers.drawing import Plot
-from chainqual.writers.manifest import read_manifest, write_with_manifest
+from chainqual.writers.folder import OutputFolder
+from chainqual.writers.manifest import read_manifest
 from chainqual.writers.serialise import to_csv
 
 from ..evidence import Family, Source
@@ -167,12 +168,12 @@ def test_the_users_files_are_never_replaced(record, tmp_path):
 KILLED = """
 import itertools, os, sys
 from pathlib import Path
-from chainqual.writers.manifest import write_with_manifest
+from chainqual.writers.folder import OutputFolder
 folder, steps = Path(sys.argv[1]), itertools.count(1)
 changes = ("os.rename", "os.remove", "os.rmdir")
 sys.addaudithook(lambda event, _: event in changes and next(steps) == int(sys.argv[2])
                  and os.kill(os.getpid(), 9))
-write_with_manifest(folder, {files!r}, command="report", options={{}}, inputs=[], overwrite=True)
+OutputFolder(folder, "report", True).write({files!r}, {{}}, [])
 """
 
 
@@ -204,9 +205,7 @@ def test_a_kill_hides_no_unblinded_file(record, tmp_path):
 
 
 def write(folder, files, *, overwrite=True, inputs=()):
-    write_with_manifest(
-        folder, files, command="report", options={}, inputs=inputs, overwrite=overwrite
-    )
+    OutputFolder(folder, "report", overwrite=overwrite).write(files, {}, inputs)
 
 
 def holds(folder, files):

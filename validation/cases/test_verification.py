@@ -12,7 +12,7 @@ from functools import partial
 
 import chainqual as cq
 from chainqual.documents.results import results_csv, results_json
-from chainqual.writers.manifest import write_with_manifest
+from chainqual.writers.folder import OutputFolder
 
 from .. import studies
 from ..evidence import Family, Source
@@ -33,13 +33,10 @@ def filed(folder, falsify=lambda results: None):
     result = cq.assess(draws, plan)
     results = json.loads(results_json(result))
     falsify(results)
-    write_with_manifest(
-        folder / "out",
+    OutputFolder(folder / "out", "report", overwrite=True).write(
         {"results.json": json.dumps(results).encode(), "results.csv": results_csv(result)},
-        command="report",
-        options={"warmup": None, "same_data": False, "blinded": False},
-        inputs=[("draws", result.source.inputs[0]), ("plan", result.plan.file)],
-        overwrite=True,
+        {"warmup": None, "same_data": False, "blinded": False},
+        [("draws", result.source.inputs[0]), ("plan", result.plan.file)],
     )
     return "verify", folder / "out", draws, "--plan", plan
 
@@ -120,9 +117,7 @@ def file_results(folder, *arguments, **options):
     result = cq.assess(*arguments, **options)
     files = {"results.json": results_json(result), "results.csv": results_csv(result)}
     options = result.options | {"blinded": result.blinded}
-    write_with_manifest(
-        folder, files, command="report", options=options, inputs=result.inputs, overwrite=True
-    )
+    OutputFolder(folder, "report", overwrite=True).write(files, options, result.inputs)
     return json.loads(files["results.json"])
 
 
@@ -295,9 +290,7 @@ def test_inputs_and_options(record, tmp_path):
 
         out, inputs = tmp_path / "both", [("plan", cq.read_plan(plan).file)]
         each.equal("No manifest", command("verify", tmp_path).exit_code, 2)
-        write_with_manifest(
-            out, {"sap.pdf": b"1"}, command="plan", options={}, inputs=inputs, overwrite=False
-        )
+        OutputFolder(out, "plan").write({"sap.pdf": b"1"}, {}, inputs)
         each.equal("A SAP appendix", verdict("--plan", plan), whole)
         each.equal("With draws", command("verify", out, table).exit_code, 2)
         file_results(out, table, write(plan, f"{studies.HEAD}# Amended"))

@@ -77,12 +77,8 @@ class Assessment:
     @property
     def inputs(self) -> list[tuple[str, InputFile]]:
         """Each file that was read or hashed, with its role."""
-        own = (("plan", self.plan.file), ("run", self.run.file))
-        return [
-            *(("draws", self._named_apart(file)) for file in self.files_of_draws),
-            *self.provenance,
-            *((role, file) for role, file in own if file),
-        ]
+        draws = (("draws", self._named_apart(file)) for file in self.files_of_draws)
+        return [*draws, *self.provenance, *self.run.inputs(self.plan)]
 
     @property
     def files_of_draws(self) -> list[InputFile]:

@@ -53,7 +53,7 @@ def locate_fits(given: Any, plan: Plan, run: RunRecord) -> Located:
     sources = {id: _only(folder, id, paths) for id, paths in found.items() if id not in recorded}
     used = [*sources.values(), *(path for paths in recorded.values() for path in paths)]
     used += [path for fit in run.fits.values() for path in (*fit.code, *fit.data)]
-    used += [file.path for file in (plan.file, run.file) if file]
+    used += [file.path for _, file in run.inputs(plan)]
     within = {place for path in map(_real, used) for place in (path, *path.parents)}
     unused = [entry for entry in entries_of(folder) if _real(entry) not in within]
     return Located(sources | recorded, unused)

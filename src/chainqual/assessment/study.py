@@ -128,10 +128,9 @@ class StudyAssessment:
     @property
     def inputs(self) -> list[tuple[str, InputFile]]:
         """Each file that was read or hashed, once, with its role."""
-        files = (pair for fit in self.assessed.values() for pair in fit.inputs)
-        by_path = {(role, file.path): (role, file) for role, file in files}
-        own = (("plan", self.plan.file), ("run", self.run.file))
-        return list((by_path | {(r, file.path): (r, file) for r, file in own if file}).values())
+        of_fits = (pair for fit in self.assessed.values() for pair in fit.inputs)
+        files = (*of_fits, *self.run.inputs(self.plan))
+        return list({(role, file.path): (role, file) for role, file in files}.values())
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -10,13 +10,13 @@ from typing import Any
 
 from chainqual.batch.fits import Fit
 from chainqual.batch.outcome import (
+    ONE_THREAD,
     UNREADABLE,
     WORKER_DIED,
     Job,
     Outcome,
-    assess_fit,
+    assess_sent,
     installation,
-    use_one_thread,
 )
 from chainqual.errors import ChainqualError
 from chainqual.formatting import listing
@@ -102,8 +102,8 @@ def assess_on_worker(expected: Mapping[str, str], job: bytes, fit: Fit, visible:
             f"{fit.name}: a worker cannot see this fit. The workers need the same files under the "
             "same paths as this command."
         )
-    use_one_thread()
-    return assess_fit(pickle.loads(job), fit)
+    os.environ.update(ONE_THREAD)
+    return assess_sent(job, fit)
 
 
 def _check_certificates(address: str, encrypted: bool) -> None:

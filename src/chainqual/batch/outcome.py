@@ -3,8 +3,10 @@
 import hashlib
 import math
 import os
+import pickle
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +19,14 @@ from chainqual.criteria import CRITERIA
 from chainqual.errors import ChainqualError, PlanError
 from chainqual.findings import Finding, Standing
 from chainqual.plan import Plan, RunRecord
-from chainqual.quantities.decision import Decision
 from chainqual.quantities.quantity import Quantity
 from chainqual.writers.serialise import to_json
 
 UNREADABLE = "unreadable"  # the status of a fit that has no assessment
 WORKER_DIED = "Its worker process died more than once, which a lack of memory can cause."
+ONE_THREAD = {"CHAINQUAL_THREADS": "1"}  # in a worker: the other CPUs have workers of their own
+
+_unpickled = lru_cache(maxsize=1)(pickle.loads)
 
 
 @dataclass(frozen=True)
@@ -30,22 +34,18 @@ class Job:
     """What is the same for every fit."""
 
     plan: Plan
-    warmup: int | None
-    same_data: bool
+    reading: Reading = field(default_factory=Reading)
     run: RunRecord = field(default_factory=RunRecord)
-    object_name: str | None = None
 
     def digest(self) -> str:
         """Of all that a fit's result depends on, its files apart."""
-        options = [self.warmup, self.same_data, self.object_name]
-        facts = [
-            self.plan.fingerprint,
-            self.plan.model_id,
-            self.run.file and self.run.file.sha256,
-            *options,
-            installation(),
-        ]
+        record = self.run.file and self.run.file.sha256
+        facts = [self.plan.fingerprint, self.options, record, installation()]
         return hashlib.sha256(to_json(facts)).hexdigest()
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return vars(self.reading) | {"model": self.plan.model_id or None}
 
 
 def job_for(plan: Plan, run: RunRecord, model: str | None, reading: Reading) -> Job:
@@ -58,8 +58,7 @@ def job_for(plan: Plan, run: RunRecord, model: str | None, reading: Reading) -> 
     id = model or next((each.id for each in plan.models), "")
     if id:
         plan.check_has_model(id, run.analysis)
-    own = run.for_model(plan, id)
-    return Job(plan.for_model(id), reading.warmup, reading.same_data, own, reading.object)
+    return Job(plan.for_model(id), reading, run.for_model(plan, id))
 
 
 def installation() -> dict[str, str]:
@@ -89,9 +88,8 @@ class Outcome:
 def assess_fit(job: Job, fit: Fit) -> Outcome:
     """Assess a fit as `check` would. Whatever goes wrong is that fit's outcome alone."""
     try:
-        reading = Reading(job.warmup, job.same_data, job.object_name)
         sources = {job.plan.model_id: fit.location}
-        (result,) = judge_models(sources, job.plan, job.run, False, reading).values()
+        (result,) = judge_models(sources, job.plan, job.run, False, job.reading).values()
         return _outcome(fit, result)
     except ChainqualError as error:
         reason = _without_location(str(error), fit)
@@ -100,9 +98,9 @@ def assess_fit(job: Job, fit: Fit) -> Outcome:
     return Outcome(fit.name, UNREADABLE, reason)
 
 
-def use_one_thread() -> None:
-    """In a worker: the other CPUs have workers of their own."""
-    os.environ["CHAINQUAL_THREADS"] = "1"
+def assess_sent(job: bytes, fit: Fit) -> Outcome:
+    """In a worker, which is sent the same pickled job with every fit."""
+    return assess_fit(_unpickled(job), fit)
 
 
 def _without_location(message: str, fit: Fit) -> str:
@@ -142,14 +140,5 @@ def _defined(result: Assessment, statistic: str) -> Iterable[float]:
 
 
 def _estimand_row(quantity: Quantity) -> dict[str, Any]:
-    return {**records.of_quantity(quantity), "decisions": list(map(_decision, quantity.decisions))}
-
-
-def _decision(decision: Decision) -> dict[str, Any]:
-    return {
-        "rule": decision.rule.statement(decision.estimand),
-        "probability": decision.probability,
-        "probability_mcse": decision.mcse,
-        "success": decision.success,
-        "resolved": decision.resolved,
-    }
+    decisions = list(map(records.of_decision, quantity.decisions))
+    return {**records.of_quantity(quantity), "decisions": decisions}

@@ -14,8 +14,9 @@ from chainqual.batch.table import results_table
 from chainqual.batch.tally import Tally
 from chainqual.formatting import count
 from chainqual.inputs import InputFile
-from chainqual.writers import prepare
-from chainqual.writers.manifest import MANIFEST, check_folder, write_with_manifest
+from chainqual.writers import start_typesetter
+from chainqual.writers.folder import OutputFolder
+from chainqual.writers.manifest import MANIFEST
 
 REPORT, RESULTS = "batch-report.pdf", "batch-results.csv"
 FILE_NAMES = (REPORT, RESULTS, MANIFEST)
@@ -50,10 +51,11 @@ def run_batch(
         If the batch as a whole cannot run. An unreadable fit is an outcome, not an error.
     """
     fits, repeats = find_fits(arguments, directory, FILE_NAMES)
-    check_folder(directory, FILE_NAMES, command="batch", overwrite=overwrite)
+    folder = OutputFolder(directory, "batch", overwrite)
+    folder.check(FILE_NAMES)
     if repeats:
         say(f"Left out {count(repeats, 'repeat')} of a fit that was already given.")
-    prepare()
+    start_typesetter()
     with ExitStack() as stack:
         assess = on_processes
         if scheduler is not None:
@@ -67,12 +69,10 @@ def run_batch(
             for done, outcome in enumerate(outcomes, reused + 1):
                 checkpoint.add(outcome)
                 progress(done, len(fits))
-        return _write(directory, job, fits, checkpoint, overwrite)
+        return _write(folder, job, fits, checkpoint)
 
 
-def _write(
-    directory: Path, job: Job, fits: Sequence[Fit], checkpoint: Checkpoint, overwrite: bool
-) -> Tally:
+def _write(folder: OutputFolder, job: Job, fits: Sequence[Fit], checkpoint: Checkpoint) -> Tally:
     from chainqual.batch.document import batch_document  # which the workers do without
 
     plan, tally = job.plan, Tally(job.plan, job.run.analysis)
@@ -81,23 +81,8 @@ def _write(
     document = batch_document(tally, job)
     files = document.files(Path(REPORT).stem, ["pdf"])
     files[RESULTS] = results_table(map(checkpoint.outcome, fits), plan)
-    write_with_manifest(
-        directory,
-        files,
-        command="batch",
-        options={
-            "warmup": job.warmup,
-            "same_data": job.same_data,
-            "object": job.object_name,
-            "model": plan.model_id or None,
-        },
-        inputs=[
-            *(("draws", file) for fit in fits for file in _inputs(fit, checkpoint.outcome(fit))),
-            *((role, file) for role, file in (("plan", plan.file), ("run", job.run.file)) if file),
-            *(("font", font) for font in document.fonts),
-        ],
-        overwrite=overwrite,
-    )
+    draws = (("draws", file) for fit in fits for file in _inputs(fit, checkpoint.outcome(fit)))
+    folder.write(files, job.options, [*draws, *job.run.inputs(plan), *document.inputs])
     return tally
 
 

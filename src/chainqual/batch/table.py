@@ -44,9 +44,9 @@ def _rows(outcome: Outcome) -> Iterator[dict[str, Any]]:
         yield of_fit
     for row in outcome.estimands:
         of_decisions = {
-            _numbered(name, rule): value
+            _numbered(name, rule): decision[name.removeprefix("probability_")]
             for rule, decision in enumerate(row["decisions"], 1)
-            for name, value in decision.items()
+            for name in _OF_DECISION
         }
         named = {"estimand": row["variable"], "estimand_status": row["status"]}
         yield {**row, **named, **of_decisions, **of_fit}

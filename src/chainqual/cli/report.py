@@ -8,7 +8,7 @@ import click
 from chainqual.cli import options
 from chainqual.cli.check import assess_files
 from chainqual.cli.terminal import finish, say_written
-from chainqual.writers import prepare
+from chainqual.writers import start_typesetter
 
 
 @click.command(short_help="Write the convergence appendix of a fit.")
@@ -35,12 +35,13 @@ def report(
     DRAWS are the sampler's files, or a folder that holds one fit. If the plan has models, give the
     folder that holds a fit of each. The appendix is written whether or not the criteria are met.
     """
-    prepare()
+    start_typesetter()
     from chainqual.cli.verdict import print_verdict
-    from chainqual.documents.appendix import FILE_NAMES, check_appendix_folder, write_appendix
+    from chainqual.documents.appendix import FILE_NAMES, write_appendix
+    from chainqual.writers.folder import OutputFolder
 
     paths = [*inputs["draws"], *filter(None, (inputs["plan"], inputs["run"]))]
-    check_appendix_folder(output, overwrite, paths)
+    OutputFolder(output, "report", overwrite).check(FILE_NAMES, paths)
     result = assess_files(**inputs)
     write_appendix(result, output, overwrite=overwrite, validation=validation, rtf=rtf)
     say_written(output, [*FILE_NAMES, *(("convergence-appendix.rtf", "rtf/") if rtf else ())])

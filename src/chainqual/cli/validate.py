@@ -37,15 +37,16 @@ def _validate(output: Path, overwrite: bool) -> bool:
     from chainqual.qualification.evidence_files import FILE_NAMES, write_evidence
     from chainqual.qualification.qualify import qualify
     from chainqual.resources import shipped_folder
-    from chainqual.writers.manifest import check_folder
+    from chainqual.writers.folder import OutputFolder
 
-    check_folder(output, FILE_NAMES, command="validate", overwrite=overwrite)
+    folder = OutputFolder(output, "validate", overwrite)
+    folder.check(FILE_NAMES)
     suite = shipped_folder("validation")
     say("Checking the installation and loading the validation cases")
     with progress("Tests") as update:
         result = qualify(suite, update)
     say("Writing the report and its summary")
-    result, names = write_evidence(result, suite, output, overwrite=overwrite)
+    result, names = write_evidence(result, suite, folder)
     say_written(output, names)
 
     passed = sum(case.result == "passed" for case in result.cases)
@@ -70,9 +71,9 @@ def _record_breakdown(error: Exception, output: Path, overwrite: bool) -> None:
 
     content = (json.dumps(results, indent=2) + "\n").encode()
     try:
-        from chainqual.writers.manifest import write_failure_record
+        from chainqual.writers.folder import OutputFolder
 
-        write_failure_record(output, content, overwrite=overwrite)
+        OutputFolder(output, "validate", overwrite).write_failure_record(content)
     except ChainqualError:
         raise
     except Exception:

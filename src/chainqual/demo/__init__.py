@@ -6,7 +6,7 @@ from pathlib import Path
 from chainqual.assessment import Result, assess
 from chainqual.documents import appendix, sap
 from chainqual.errors import OutputError
-from chainqual.writers.manifest import ChangedOutputError, check_folder, write_with_manifest
+from chainqual.writers.folder import ChangedOutputError, OutputFolder
 
 _HERE = Path(__file__).parent
 _STUDY = _HERE / "study"
@@ -33,11 +33,11 @@ def write_study_demo(directory: Path, *, overwrite: bool = False) -> tuple[Resul
 def _write(
     directory: Path, sources: Mapping[str, Path], draws: list[Path], overwrite: bool
 ) -> tuple[Result, list[str]]:
-    names = [*sources, sap.PDF, sap.DOCX, *appendix.FILE_NAMES]
+    names = [*sources, *sap.FILE_NAMES[:-1], *appendix.FILE_NAMES]
     # An untouched demo is replaced unasked. Its plan is a starting point, so may have been edited.
-    replacing = {"overwrite": True, "discard_changes": overwrite}
+    folder = OutputFolder(directory, "demo", overwrite=True, discard_changes=overwrite)
     try:
-        check_folder(directory, names, command="demo", inputs=sources.values(), **replacing)
+        folder.check(names, sources.values())
     except ChangedOutputError as change:
         raise OutputError(
             f"{change.path} has been changed since the demo wrote it. Choose another folder with "
@@ -46,13 +46,7 @@ def _write(
 
     result = assess(draws, sources["plan.toml"], sources["run.toml"])
     written = appendix.build_appendix(result)
-    documents = sap.sap_files(result.plan) | written.files
-    write_with_manifest(
-        directory,
-        {name: path.read_bytes() for name, path in sources.items()} | documents,
-        command="demo",
-        options=written.options,
-        inputs=written.inputs,
-        **replacing,
-    )
+    documents = sap.sap_document(result.plan)[0].files(sap.STEM) | written.files
+    copies = {name: path.read_bytes() for name, path in sources.items()}
+    folder.write(copies | documents, written.options, written.inputs)
     return result, list(documents)

@@ -16,11 +16,12 @@ from chainqual.plan.derived import check_expressions
 from chainqual.quantities.decision import CONFIDENCE
 from chainqual.sampling import kept_per_chain
 from chainqual.writers.document import Document, render
-from chainqual.writers.manifest import SAP_MANIFEST, check_folder, write_with_manifest
+from chainqual.writers.folder import OutputFolder
+from chainqual.writers.manifest import SAP_MANIFEST
 
 TITLE = "Assessment of MCMC convergence"
-PDF, DOCX = "sap-appendix.pdf", "sap-appendix.docx"
-FILE_NAMES = (PDF, DOCX, SAP_MANIFEST)
+STEM = "sap-appendix"
+FILE_NAMES = (f"{STEM}.pdf", f"{STEM}.docx", SAP_MANIFEST)
 
 
 def write_sap_appendix(
@@ -51,25 +52,12 @@ def write_sap_appendix(
     """
     if not isinstance(plan, Plan) or plan.file is None:
         raise PlanError("The SAP appendix needs a plan. Get one from read_plan.")
-    directory = Path(directory)
-    check_folder(
-        directory, FILE_NAMES, command="plan", overwrite=overwrite, inputs=[plan.file.path]
-    )
+    folder = OutputFolder(Path(directory), "plan", overwrite)
+    folder.check(FILE_NAMES, [plan.file.path])
     document, warnings = sap_document(plan)
-    write_with_manifest(
-        directory,
-        _files(document, rtf),
-        command="plan",
-        options={"rtf": True} if rtf else {},
-        inputs=[("plan", plan.file), *(("font", font) for font in document.fonts)],
-        overwrite=overwrite,
-    )
+    options = {"rtf": True} if rtf else {}
+    folder.write(document.files(STEM, rtf=rtf), options, [("plan", plan.file), *document.inputs])
     return warnings
-
-
-def sap_files(plan: Plan) -> dict[str, bytes]:
-    """The PDF and the Word file, by name."""
-    return _files(sap_document(plan)[0])
 
 
 def sap_document(plan: Plan) -> tuple[Document, list[str]]:
@@ -116,10 +104,6 @@ def sap_document(plan: Plan) -> tuple[Document, list[str]]:
         filters={"simulated_percent": _simulated_percent},
     )
     return document, warnings
-
-
-def _files(document: Document, rtf: bool = False) -> dict[str, bytes]:
-    return document.files(PDF.removesuffix(".pdf"), rtf=rtf)
 
 
 def _simulated_percent(share: float) -> str:

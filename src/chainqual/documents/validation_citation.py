@@ -10,14 +10,13 @@ from typing import Any
 from chainqual import identity
 from chainqual.errors import OutputError
 from chainqual.inputs import InputFile, read_input
-from chainqual.writers.manifest import Manifest, read_manifest
+from chainqual.writers.manifest import LARGEST_FILE, Manifest, read_manifest
 
 FORMAT = 1
 REPORT = "validation-report.pdf"
 SUMMARY = "validation-summary.pdf"
 RESULTS = "validation-results.json"
 
-_LARGEST = 256 * 2**20
 _REMEDY = "Run `chainqual validate` with this installation, and give the folder that it writes."
 _PLATFORM = {
     "python": "Python",
@@ -78,7 +77,7 @@ def read_validation(directory: Path) -> ValidationCitation:
 
 
 def _read_as_recorded(path: Path, manifest: Manifest) -> tuple[bytes, InputFile]:
-    content, file = read_input(path, OutputError, _LARGEST)
+    content, file = read_input(path, OutputError, LARGEST_FILE)
     if (file.name, file.sha256) not in {(each.name, each.sha256) for each in manifest.outputs}:
         raise OutputError(f"{path}: the file differs from its hash in the manifest. {_REMEDY}")
     return content, file

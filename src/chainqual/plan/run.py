@@ -91,6 +91,10 @@ class RunRecord(Table):
     def file(self) -> InputFile | None:
         return self._file
 
+    def inputs(self, plan: Plan) -> list[tuple[str, InputFile]]:
+        """The plan's file and its own, each with its role."""
+        return [(role, file) for role, file in (("plan", plan.file), ("run", self.file)) if file]
+
     def refusal(self, message: str) -> PlanError:
         return PlanError(f"{self.file.name if self.file else 'The run record'}: {message}")
 

@@ -7,13 +7,14 @@ from chainqual.errors import OutputError
 from chainqual.qualification.deviations import Deviation
 from chainqual.qualification.qualify import Qualification
 from chainqual.qualification.redaction import describe
-from chainqual.writers.manifest import MANIFEST, write_failure_record, write_with_manifest
+from chainqual.writers.folder import OutputFolder
+from chainqual.writers.manifest import MANIFEST
 
 FILE_NAMES = (SUMMARY, REPORT, RESULTS, MANIFEST)
 
 
 def write_evidence(
-    result: Qualification, suite: Path, directory: Path, *, overwrite: bool
+    result: Qualification, suite: Path, folder: OutputFolder
 ) -> tuple[Qualification, list[str]]:
     """Write the files, and return the result as written and their names.
 
@@ -22,14 +23,12 @@ def write_evidence(
     result, files = _documents(result, suite)
     files[RESULTS] = result.to_json()
     try:
-        paths = write_with_manifest(
-            directory, files, command="validate", options={}, inputs=[], overwrite=overwrite
-        )
+        paths = folder.write(files, {}, [])
     except OutputError:
         raise
     except Exception as error:
         result = _without(MANIFEST, result, error)
-        write_failure_record(directory, result.to_json(), overwrite=overwrite)
+        folder.write_failure_record(result.to_json())
         return result, [RESULTS]
     return result, [path.name for path in paths]
 

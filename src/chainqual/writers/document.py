@@ -51,9 +51,9 @@ class Document:
         return " ".join(body.text_content().split())
 
     @property
-    def fonts(self) -> tuple[InputFile, ...]:
+    def inputs(self) -> list[tuple[str, InputFile]]:
         """The font files that the plan added, for the manifest."""
-        return tuple(font.source for font in self.extra_fonts)
+        return [("font", font.source) for font in self.extra_fonts]
 
     def files(
         self, stem: str, formats: Sequence[str] = ("pdf", "docx"), *, rtf: bool = False

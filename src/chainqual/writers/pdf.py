@@ -9,7 +9,7 @@ from lxml.html import HtmlElement, tostring
 from lxml.html import builder as E
 from markupsafe import Markup
 
-from chainqual.writers import fonts, page, pdf_process, tables
+from chainqual.writers import fonts, page, start_typesetter, tables
 from chainqual.writers.document import Document
 from chainqual.writers.drawing import LABEL_SIZE, Plot
 from chainqual.writers.structure import has_class
@@ -20,18 +20,20 @@ from chainqual.writers.vector import as_pdf
 def write(document: Document) -> Future[bytes]:
     """A linearized PDF/A-2u file, which the typesetter is still working on."""
     html, files = _html(document), _font_files(document)
-    pdf_process.call("count_pages", html, files)  # it lays out the text while the plots are drawn
+    typesetter = start_typesetter()
+    typesetter.call("count_pages", html, files)  # it lays out the text while the plots are drawn
     wordings = dict.fromkeys(label.wording for each in document.drawings for label in each.labels)
     label_pages = {wording: position for position, wording in enumerate(wordings)}
     pictures = [as_pdf(drawing, label_pages) for drawing in document.drawings]
     families = _text_families(document)
     labels = fill_layout("labels.html", wordings=wordings, size=LABEL_SIZE, families=families)
-    return pdf_process.call("write_pdf", html, files, pictures, labels)
+    return typesetter.call("write_pdf", html, files, pictures, labels)
 
 
 def count_pages(document: Document) -> int:
     """From the layout alone, with no plot drawn."""
-    return int(pdf_process.call("count_pages", _html(document), _font_files(document)).result())
+    pages = start_typesetter().call("count_pages", _html(document), _font_files(document))
+    return int(pages.result())
 
 
 def _font_files(document: Document) -> tuple[tuple[str, Path], ...]:

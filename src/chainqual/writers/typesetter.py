@@ -1,11 +1,11 @@
-"""What runs in `pdf_process`: WeasyPrint sets all the text, and pikepdf finishes the file.
+"""In a process of its own, WeasyPrint sets all the text, and pikepdf finishes the file.
 
 Pictures bypass WeasyPrint because its SVG reader lays out every letter and point on its own.
 """
 
-import gc
 import io
 import logging
+import sys
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -13,8 +13,6 @@ from typing import Any
 
 import pikepdf
 from pikepdf import Dictionary, Name
-from weasyprint import CSS, HTML, URLFetcher
-from weasyprint.text.fonts import FontConfiguration
 
 from chainqual.errors import OutputError
 from chainqual.writers.embedding import embed_whole_fonts
@@ -24,12 +22,22 @@ Fonts = tuple[tuple[str, Path], ...]  # a family's name in the CSS, and one of i
 
 _VARIANT = "pdf/a-2u"
 _POINTS_PER_PIXEL = 0.75
+_INSTALL_PANGO = {
+    "darwin": "brew install pango. If it is still not found: "
+    'export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib:$DYLD_FALLBACK_LIBRARY_PATH"',
+    "win32": "install MSYS2, then in its shell: pacman -S mingw-w64-ucrt-x86_64-pango. If it is "
+    "still not found, set WEASYPRINT_DLL_DIRECTORIES to the folder of its DLL files, such as "
+    r"C:\msys64\ucrt64\bin",
+    "linux": "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 "
+    "(on Red Hat or Fedora: sudo dnf install pango)",
+}
 
-
-def settle_in() -> None:
-    """Settings that are for a process of its own to make."""
-    gc.set_threshold(500_000)  # layout makes millions of lasting objects
-    logging.getLogger("weasyprint").addFilter(_refuse)
+try:
+    from weasyprint import CSS, HTML, URLFetcher
+    from weasyprint.text.fonts import FontConfiguration
+except OSError:
+    remedy = _INSTALL_PANGO.get(sys.platform, _INSTALL_PANGO["linux"])
+    raise OutputError(f"Writing a PDF needs the Pango library. To get it: {remedy}") from None
 
 
 def _refuse(record: logging.LogRecord) -> bool:
@@ -38,6 +46,9 @@ def _refuse(record: logging.LogRecord) -> bool:
     if record.levelno >= logging.WARNING and "HarfBuzz-Subset" not in record.getMessage():
         raise OutputError(f"The PDF could not be typeset faithfully: {record.getMessage()}")
     return False
+
+
+logging.getLogger("weasyprint").addFilter(_refuse)
 
 
 def count_pages(html: str, fonts: Fonts) -> int:

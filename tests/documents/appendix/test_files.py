@@ -8,8 +8,8 @@ import pytest
 import chainqual as cq
 from chainqual.documents.appendix import FILE_NAMES, appendix_document, build_appendix
 from chainqual.environment import describe_system
+from chainqual.writers.folder import OutputFolder
 from chainqual.writers.fonts import BUNDLED
-from chainqual.writers.manifest import write_with_manifest
 from validation.pdf_pages import read_pages, squeezed
 from validation.pdf_profile import violations
 from validation.studies import healthy, plan
@@ -53,9 +53,7 @@ def test_a_font_and_a_validation_report_are_recorded_as_inputs(tmp_path):
     results = json.dumps({"status": "qualified", "time": "2027-01-02T00:00:00Z", "system": system})
     evidence = {f"validation-{name}.pdf": b"%PDF" for name in ("report", "summary")}
     evidence["validation-results.json"] = results.encode()
-    write_with_manifest(
-        tmp_path, evidence, command="validate", options={}, inputs=[], overwrite=False
-    )
+    OutputFolder(tmp_path, "validate").write(evidence, {}, [])
     style = f"[style]\nfonts = '{BUNDLED / 'DejaVuSans.ttf'}'"
     result = cq.assess({"a": healthy() > 0}, plan(style), blinded=True)
     appendix = build_appendix(result, tmp_path)

@@ -1,9 +1,8 @@
 """The files that `report` writes."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from chainqual.assessment import Result
 from chainqual.documents.appendix.document import appendix_document
@@ -11,7 +10,8 @@ from chainqual.documents.results import results_csv, results_json
 from chainqual.documents.validation_citation import read_validation
 from chainqual.errors import OutputError
 from chainqual.inputs import InputFile
-from chainqual.writers.manifest import MANIFEST, check_folder, write_with_manifest
+from chainqual.writers.folder import OutputFolder
+from chainqual.writers.manifest import MANIFEST
 
 Folder = str | os.PathLike[str]
 
@@ -19,8 +19,7 @@ _CONTENT = ("convergence-appendix.pdf", "convergence-appendix.docx", "results.js
 FILE_NAMES = (*_CONTENT, MANIFEST)
 
 
-@dataclass(frozen=True)
-class Appendix:
+class Appendix(NamedTuple):
     """Every file but the manifest, and the options and inputs that the manifest records."""
 
     files: dict[str, bytes]
@@ -33,24 +32,12 @@ def build_appendix(result: Result, validation: Folder | None = None, rtf: bool =
     citation = None if validation is None else read_validation(Path(validation))
     document = appendix_document(result, citation)
     results = {"results.json": results_json(result), "results.csv": results_csv(result)}
+    cited = [("validation", file) for file in citation.inputs] if citation else []
     return Appendix(
         files=document.files("convergence-appendix", rtf=rtf) | results,
-        options={
-            **result.options,
-            "blinded": result.blinded,
-            **({"rtf": True} if rtf else {}),
-        },
-        inputs=[
-            *result.inputs,
-            *(("font", font) for font in document.fonts),
-            *(("validation", file) for file in (citation.inputs if citation else ())),
-        ],
+        options={**result.options, "blinded": result.blinded, **({"rtf": True} if rtf else {})},
+        inputs=[*result.inputs, *document.inputs, *cited],
     )
-
-
-def check_appendix_folder(folder: Path, overwrite: bool, inputs: Sequence[Path]) -> None:
-    """Refuse a folder that the appendix could not be written to, before time is spent on it."""
-    check_folder(folder, FILE_NAMES, command="report", overwrite=overwrite, inputs=inputs)
 
 
 def write_appendix(
@@ -89,14 +76,6 @@ def write_appendix(
     """
     if not isinstance(result, Result):
         raise OutputError("The appendix needs an assessment. Get one from assess.")
-    folder = Path(directory)
-    check_appendix_folder(folder, overwrite, [file.path for _, file in result.inputs])
-    appendix = build_appendix(result, validation, rtf)
-    return write_with_manifest(
-        folder,
-        appendix.files,
-        command="report",
-        options=appendix.options,
-        inputs=appendix.inputs,
-        overwrite=overwrite,
-    )
+    folder = OutputFolder(Path(directory), "report", overwrite)
+    folder.check(FILE_NAMES, [file.path for _, file in result.inputs])
+    return folder.write(*build_appendix(result, validation, rtf))
