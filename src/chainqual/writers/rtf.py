@@ -14,18 +14,10 @@ from itertools import takewhile
 from lxml.html import HtmlElement
 
 from chainqual import identity
-from chainqual.writers import page
+from chainqual.writers import page, rtf_body
 from chainqual.writers.document import Document
 from chainqual.writers.flow import twips
-from chainqual.writers.rtf_body import (
-    COLOURS,
-    FONTS,
-    STYLESHEET,
-    RtfBody,
-    escaped,
-    field,
-    paragraph,
-)
+from chainqual.writers.rtf_body import RtfBody, escaped, field, paragraph
 from chainqual.writers.structure import has_class
 
 FOLDER = "rtf"
@@ -56,14 +48,23 @@ def exhibits(document: Document, prefix: str) -> dict[str, bytes]:
 def _alone(exhibit: HtmlElement, body: RtfBody, document: Document) -> Iterator[str]:
     caption = next(exhibit.iter("caption", "figcaption"))
     notes = list(takewhile(lambda each: has_class(each, "note"), exhibit.itersiblings()))
-    title, legend = body.title_and_legend(caption)
+    title, legend = _title_and_legend(caption, body)
     yield paragraph("caption", title, r"\keepn\b")
-    yield body.grid(exhibit) if exhibit.tag == "table" else body.figure(exhibit)
+    yield body.exhibit(exhibit)
     if legend:
         yield paragraph("note", legend)
-    yield from map(body.block, notes)
+    yield body.blocks(notes)
     refers = any(each.find(".//a") is not None for each in (exhibit, *notes))
     yield paragraph("note", escaped(_source(exhibit, document, refers)))
+
+
+def _title_and_legend(caption: HtmlElement, body: RtfBody) -> tuple[str, str]:
+    """A caption in two parts, if a <strong> that follows its number is its title."""
+    number, *rest = caption
+    if not rest or rest[0].tag != "strong" or number.tail.strip():
+        return body.line(caption), ""
+    legend = body.continued((rest[0].tail or "").lstrip(), rest[1:])
+    return f"{escaped(number.text)} {body.line(rest[0])}", legend
 
 
 def _source(exhibit: HtmlElement, document: Document, refers: bool) -> str:
@@ -109,9 +110,7 @@ def _file(document: Document, title: str, body: str) -> bytes:
     footer = paragraph("footer", rf"{escaped(sheet.sponsor)}\tab {mark}{number}", right)
     parts = [
         r"{\rtf1\ansi\ansicpg1252\uc1\deff0\deflang2057",
-        FONTS,
-        COLOURS,
-        STYLESHEET,
+        rtf_body.TABLES,
         rf"{{\info{{\title {escaped(f'{sheet.protocol}: {title}')}}}{{\creatim{date}}}}}",
         "".join(rf"\{word}{twips(length)}" for word, length in lengths.items()),
         rf"\widowctrl\sectd\headery{twips(sheet.edge)}\footery{twips(sheet.edge)}",

@@ -2,26 +2,17 @@
 
 import re
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import accumulate
 
 from lxml.html import HtmlElement
 
-from chainqual.writers.document import Document
-from chainqual.writers.flow import (
-    EXHIBIT_NUMBER,
-    followed_by_note,
-    leads_on,
-    starts_page,
-    stays_with_next,
-    twips,
-)
+from chainqual.writers.flow import Cell, Flow, Marks, Row, twips
 from chainqual.writers.page import TEXT_WIDTH
-from chainqual.writers.structure import has_class
 from chainqual.writers.tables import CELL_PADDING
 
-FONTS = r"{\fonttbl{\f0\froman\fcharset0 Times New Roman;}{\f1\fmodern\fcharset0 Courier New;}}"
-COLOURS = r"{\colortbl;\red0\green0\blue200;}"
+_FONTS = r"{\fonttbl{\f0\froman\fcharset0 Times New Roman;}{\f1\fmodern\fcharset0 Courier New;}}"
+_COLOURS = r"{\colortbl;\red0\green0\blue200;}"
 
 _LEADER = rf"\tqr\tldot\tx{twips(TEXT_WIDTH)}"
 # By tag or class: Word's name for the style, and its format, which each paragraph must repeat.
@@ -47,9 +38,10 @@ _STYLES = {
     "footer": ("footer", r"\fs18"),
 }
 _FORMATS = {key: rf"\s{n}{form}" for n, (key, (_, form)) in enumerate(_STYLES.items())}
-STYLESHEET = r"{\stylesheet" + "".join(f"{{{_FORMATS[k]} {_STYLES[k][0]};}}" for k in _STYLES) + "}"
+_SHEET = r"{\stylesheet" + "".join(f"{{{_FORMATS[k]} {_STYLES[k][0]};}}" for k in _STYLES) + "}"
+TABLES = f"{_FONTS}\n{_COLOURS}\n{_SHEET}"
 
-_MARKS = {"strong": r"\b", "em": r"\i", "code": r"\f1", "sub": r"\sub", "sup": r"\super"}
+_MARKS = {"strong": "b", "em": "i", "code": "f1", "sub": "sub", "sup": "super", "a": "cf1"}
 _FRAMES = {"good": r"\brdrs\brdrw15", "bad": r"\brdrs\brdrw45", "open": r"\brdrdash\brdrw30"}
 _HEAVY, _LIGHT = r"\brdrs\brdrw18", r"\brdrs\brdrw9"
 _PADDING = twips(CELL_PADDING)
@@ -79,144 +71,64 @@ def field(instruction: str, shown: str) -> str:
     return rf"{{\field{{\*\fldinst {escaped(instruction)}}}{{\fldrslt {shown}}}}}"
 
 
-class RtfBody:
-    """Converts blocks. Unless `linked`, numbers and references are plain text."""
+class RtfBody(Flow):
+    styles, tab, line_break = _STYLES, r"\tab ", r"\line "
+    _inset = ""  # of the paragraphs in a panel
 
-    def __init__(self, document: Document, linked: bool = True) -> None:
-        self._document, self._linked = document, linked
+    def paragraph(self, style: str, content: str, keep: bool, new_page: bool = False) -> str:
+        return paragraph(style, content, self._inset + _KEEP * keep + r"\pagebb" * new_page)
 
-    def blocks(self, parent: HtmlElement) -> str:
-        return "".join(map(self.block, parent))
-
-    def block(self, element: HtmlElement) -> str:
-        match element.tag:
-            case "ul" | "ol":
-                return "".join(self._list(element))
-            case "table":
-                caption = element.find("caption")
-                above = paragraph("gap", "", _KEEP) if caption is None else self._text(caption)
-                below = paragraph("gap", "", _KEEP * leads_on(element))
-                return above + self.grid(element) + below * (not followed_by_note(element))
-            case "figure":
-                return self.figure(element) + self._text(element[1])
-            case "aside":
-                return paragraph("gap") + self._panel(element) + paragraph("gap")
-            case "nav":
-                return self.blocks(element)
-        return self._text(element)
-
-    def figure(self, figure: HtmlElement) -> str:
-        return paragraph("figure", self._picture(figure[0]))
-
-    def grid(self, table: HtmlElement) -> str:
-        edges = list(accumulate(float(column.get("data-width")) for column in table.iter("col")))
-        rows = list(table.iter("tr"))
-        return "".join(
-            self._row(row, table, edges, first=row is rows[0], last=row is rows[-1]) for row in rows
-        )
-
-    def title_and_legend(self, caption: HtmlElement) -> tuple[str, str]:
-        """A caption in two parts, if a <strong> that follows its number is its title."""
-        number, *rest = caption
-        if not rest or rest[0].tag != "strong" or number.tail.strip():
-            return self._line(caption), ""
-        title = f"{escaped(number.text)} {self._line(rest[0])}"
-        return title, escaped((rest[0].tail or "").lstrip()) + self._children(rest[1:])
-
-    def _text(self, element: HtmlElement, properties: str = "") -> str:
-        names = (element.tag.removeprefix("fig"), *element.get("class", "").split())
-        style = next((name for name in names if name in _STYLES), "body")
-        content = self._line(element)
-        if has_class(element, "entry"):
-            content += r"\tab " + field(rf"PAGEREF {element[0].get('href')[1:]} \h", "")
-        properties += _KEEP * stays_with_next(element) + r"\pagebb" * starts_page(element)
-        return paragraph(style, self._bookmark(element, content), properties)
-
-    def _list(self, element: HtmlElement, depth: int = 1, properties: str = "") -> Iterator[str]:
-        indent = rf"{properties}\sa60\fi-300\li{400 * depth}\tx{400 * depth}"
+    def items(self, element: HtmlElement, depth: int) -> Iterator[str]:
+        indent = rf"{self._inset}\sa60\fi-300\li{400 * (depth + 1)}\tx{400 * (depth + 1)}"
         for number, item in enumerate(element, 1):
             marker = f"{number}." if element.tag == "ol" else escaped("•")
-            yield paragraph("body", rf"{marker}\tab {self._line(item)}", indent)
-            for inner in item.iterchildren("ul", "ol"):
-                yield from self._list(inner, depth + 1, properties)
+            yield paragraph("body", marker + self.tab + self.line(item), indent)
+            yield self.blocks(item.iterchildren("ul", "ol"), depth + 1)
 
-    def _panel(self, aside: HtmlElement) -> str:
-        inset = r"\intbl\li170\ri170"
+    def panel(self, aside: HtmlElement) -> str:
         frame = "".join(rf"\clbrdr{side}{_FRAMES[aside.get('class')]}" for side in "tlbr")
-        content = "".join(
-            self._text(part, inset) if part.tag == "p" else "".join(self._list(part, 1, inset))
-            for part in aside
-        ).removesuffix("\\par\n")
+        self._inset = r"\intbl\li170\ri170"
+        content = self.blocks(aside).removesuffix("\\par\n")
+        self._inset = ""
         return rf"{_ROW_START}{frame}\cellx{twips(TEXT_WIDTH)}{content}\cell\row" + "\n"
 
-    def _row(
-        self, row: HtmlElement, table: HtmlElement, edges: list[float], first: bool, last: bool
-    ) -> str:
-        heading = row.getparent().tag == "thead"
-        signed = has_class(table, "approval") and not heading
-        rule = _LIGHT if has_class(table, "facts") else _HEAVY
-        layout = _ROW_START + r"\trkeep" + r"\trhdr" * heading + r"\trrh560" * signed
-        cells, column = [], -1
-        for cell in row:
-            span = int(cell.get("colspan", 1))
-            column += span
-            underlined = signed or (heading and (row.getnext() is None or span > 1))
-            layout += r"\clvertalb" * (heading or signed) + rf"\clbrdrt{rule}" * first
-            layout += rf"\clbrdrb{rule}" if last else rf"\clbrdrb{_LIGHT}" * underlined
-            layout += rf"\cellx{twips(edges[column])}"
-            cells.append(self._cell(cell, stays_with_next(row), centred=heading and span > 1))
-        return f"{layout}\n{''.join(cells)}\\row\n"
+    def table(self, rows: list[Row], widths: list[float], facts: bool) -> str:
+        edges, rule = list(accumulate(widths)), _LIGHT if facts else _HEAVY
+        top, bottom = rf"\clbrdrt{rule}", rf"\clbrdrb{rule}"
+        return "".join(_row(r, edges, top * (r is rows[0]), bottom * (r is rows[-1])) for r in rows)
 
-    def _cell(self, cell: HtmlElement, keep: bool, centred: bool) -> str:
-        properties = r"\intbl" + _KEEP * keep + rf"\ri{twips(cell.get('data-indent', 0))}"
-        properties += r"\qc" if centred else r"\qr" if has_class(cell, "num") else r"\ql"
-        return paragraph(
-            "cell", self._line(cell), properties + r"\b" * (cell.tag == "th"), r"\cell"
-        )
+    def run(self, text: str, marks: Marks) -> str:
+        words = "".join(f"\\{word}" for tag, word in _MARKS.items() if tag in marks)
+        return f"{{{words} {escaped(text)}}}" if words and text else escaped(text)
 
-    def _line(self, element: HtmlElement) -> str:
-        return escaped(element.text) + self._children(element)
+    def field(self, instruction: str, shown: str, marks: Marks) -> str:
+        return field(instruction, self.run(shown, marks))
 
-    def _children(self, children: Iterable[HtmlElement]) -> str:
-        return "".join(self._inline(child) + escaped(child.tail) for child in children)
+    def link(self, target: str, content: str) -> str:
+        return field(rf'HYPERLINK \l "{target}"', content)
 
-    def _inline(self, element: HtmlElement) -> str:
-        match element.tag:
-            case "br":
-                return r"\line "
-            case "img":
-                return self._picture(element)
-            case "ul" | "ol":
-                return ""
-            case "span" if self._linked and has_class(element, "number"):
-                return self._number(element)
-            case "a" if self._linked:
-                target, text = element.get("href")[1:], rf"{{\cf1 {self._line(element)}}}"
-                if has_class(element, "exhibit-reference"):
-                    return field(rf"REF {target} \h \* MERGEFORMAT", text)
-                return field(rf'HYPERLINK \l "{target}"', text)
-            case tag if tag in _MARKS:
-                return f"{{{_MARKS[tag]} {self._line(element)}}}"
-        return self._line(element)
-
-    def _number(self, label: HtmlElement) -> str:
-        """A caption's number is a field, so that Word renumbers it inside a larger document."""
-        if (parts := EXHIBIT_NUMBER.fullmatch(label.text)) is None:
-            return escaped(f"{label.text} ")
-        number = escaped(parts[1]) + field(rf"SEQ {parts[2]} \* ARABIC", parts[3])
-        return rf"{{\b {self._bookmark(label.getparent().getparent(), number)}.}}"
-
-    def _bookmark(self, element: HtmlElement, content: str) -> str:
-        if not self._linked or (name := element.get("data-target")) is None:
-            return content
+    def bookmark(self, name: str, content: str) -> str:
         return rf"{{\*\bkmkstart {name}}}{content}{{\*\bkmkend {name}}}"
 
-    def _picture(self, image: HtmlElement) -> str:
-        place = int(image.get("data-picture"))
-        drawing, png = self._document.drawings[place], self._document.pngs[place]
+    def picture(self, place: int, alt: str) -> str:
+        drawing, png = self.document.drawings[place], self.document.pngs[place]
         across, down = struct.unpack_from(">II", png, 16)  # in the PNG's header
         size = rf"\picw{across}\pich{down}"
         size += rf"\picwgoal{twips(drawing.width)}\pichgoal{twips(drawing.height)}"
-        alt = rf"{{\*\picprop{{\sp{{\sn wzDescription}}{{\sv {escaped(image.get('alt'))}}}}}}}"
+        described = rf"{{\*\picprop{{\sp{{\sn wzDescription}}{{\sv {escaped(alt)}}}}}}}"
         lines = png.hex("\n", -64)
-        return f"{{\\pict{alt}\\pngblip{size}\n{lines}}}"
+        return f"{{\\pict{described}\\pngblip{size}\n{lines}}}"
+
+
+def _row(row: Row, edges: list[float], top: str, bottom: str) -> str:
+    layout = _ROW_START + r"\trkeep" + r"\trhdr" * row.heading + r"\trrh560" * row.signed
+    for cell in row.cells:
+        layout += r"\clvertalb" * (row.heading or row.signed) + top
+        layout += bottom or rf"\clbrdrb{_LIGHT}" * cell.underlined
+        layout += rf"\cellx{twips(edges[cell.columns[-1]])}"
+    return f"{layout}\n{''.join(_cell(cell, row.keep) for cell in row.cells)}\\row\n"
+
+
+def _cell(cell: Cell, keep: bool) -> str:
+    layout = rf"\intbl{_KEEP * keep}\ri{twips(cell.indent)}\q{cell.alignment[0]}"
+    return paragraph("cell", cell.content, layout + r"\b" * cell.bold, r"\cell")

@@ -27,7 +27,7 @@ def write(document: Document) -> bytes:
     """A .docx file."""
     pngs = document.pngs
     images = [f"image{number}" for number, _ in enumerate(pngs, 1)]
-    body = WordBody(list(zip(images, document.pictures, strict=True)))
+    body = WordBody(document)
     values = {
         "body": Markup(body.blocks(document.body)),
         "lists": body.lists,
