@@ -98,8 +98,8 @@ class RtfBody(Flow):
         return "".join(_row(r, edges, top * (r is rows[0]), bottom * (r is rows[-1])) for r in rows)
 
     def run(self, text: str, marks: Marks) -> str:
-        words = "".join(f"\\{word}" for tag, word in _MARKS.items() if tag in marks)
-        return f"{{{words} {escaped(text)}}}" if words and text else escaped(text)
+        groups = [f"{{\\{word} " for tag, word in _MARKS.items() if tag in marks and text]
+        return "".join(groups) + escaped(text) + "}" * len(groups)
 
     def field(self, instruction: str, shown: str, marks: Marks) -> str:
         return field(instruction, self.run(shown, marks))
