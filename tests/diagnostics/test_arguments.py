@@ -3,6 +3,8 @@ import pytest
 
 from chainqual import DrawsError
 from chainqual import diagnostics as d
+from chainqual.diagnostics.arguments import checked_chains
+from chainqual.diagnostics.blocks import map_blocks
 
 from .samples import EVERYTHING, sample
 
@@ -28,7 +30,7 @@ BAD_DRAWS = [
 
 @pytest.mark.parametrize(("x", "message"), BAD_DRAWS)
 def test_every_function_refuses_bad_draws(x, message):
-    for function in [*EVERYTHING.values(), d.as_chains, d.summarise, d.worked_rhat]:
+    for function in [*EVERYTHING.values(), d.summarise, d.worked_rhat]:
         with pytest.raises(DrawsError, match=message):
             function(x)
 
@@ -81,15 +83,15 @@ def test_a_worked_calculation_is_of_one_variable():
 @pytest.mark.parametrize("kind", [bool, np.uint8, np.int64, np.float32, ">f8", object])
 def test_real_numbers_of_any_type_are_read_as_float64(kind):
     x = sample("binary")
-    assert d.as_chains(x.astype(kind)).dtype == np.float64
+    assert map_blocks(np.copy, x.astype(kind)).dtype == np.float64
     assert d.rhat(x.astype(kind), "split") == d.rhat(x, "split")
 
 
 def test_float64_is_not_copied_and_an_empty_mask_is_harmless():
     x = sample(chains=4, draws=4)
-    assert d.as_chains(x) is x
-    assert np.shares_memory(d.as_chains(np.ma.array(x, mask=False)), x)
+    assert checked_chains(x) is x
+    assert np.shares_memory(checked_chains(np.ma.array(x, mask=False)), x)
 
 
 def test_extended_precision_overflows_in_silence():
-    assert d.as_chains([[np.finfo(np.longdouble).max]]) > 1e308
+    assert map_blocks(np.copy, [[np.finfo(np.longdouble).max]]) > 1e308

@@ -12,6 +12,7 @@ import numpy as np
 
 import chainqual as cq
 from chainqual import diagnostics
+from chainqual.diagnostics.blocks import map_blocks
 
 from .. import comparison as c
 from .. import inputs, r
@@ -111,7 +112,7 @@ def test_types_and_layouts(record):
 
     largest = np.full((1, 1), np.finfo(np.longdouble).max)
     with np.errstate(over="raise"):
-        read = diagnostics.as_chains(largest).tolist()
+        read = map_blocks(np.copy, largest).tolist()
     record.equal("The largest extended number", read, [[float(largest[0, 0])]], **IDENTICAL)
 
     single = x[..., 0].copy()

@@ -14,8 +14,8 @@ from scipy import special, stats
 
 import chainqual as cq
 from chainqual.assessment.simulation.chains import Design, Fault, Flaw, simulate
-from chainqual.assessment.simulation.operating import Scenario, observed_rate
-from chainqual.assessment.simulation.planning import outlooks, warnings
+from chainqual.assessment.simulation.feasibility import ample_draws, warnings
+from chainqual.assessment.simulation.operating import Scenario, observed_rate, outlooks
 from chainqual.assessment.simulation.resolution import resolutions
 from chainqual.criteria import CRITERIA
 from chainqual.documents.sap import sap_document
@@ -245,7 +245,7 @@ def test_the_size_and_the_suggested_length(record):
             ],
             "chains = 21\niterations = 20": [21, 20, False, False, True, 1000],
         }.items():
-            design = outlook("[sampling]", lines).simulated.design
+            design = outlook("[sampling]", lines).design
             each.equal(lines, [*astuple(design), design.too_short, design.runs], wanted)
 
         def at(threshold, *lines):
@@ -269,7 +269,7 @@ def test_the_size_and_the_suggested_length(record):
         ):
             each.equal(
                 tables,
-                outlook("[sampling]\nchains = 3", *tables).ample_draws,
+                ample_draws(outlook("[sampling]\nchains = 3", *tables)),
                 two_digits_up(3 * ess / 3),
             )
 
@@ -328,7 +328,7 @@ def test_rates_resolutions_and_warnings(record, monkeypatch):
         ):
             test = stats.binomtest(int(fails.sum()), 1000)
             passing *= (1 - np.array([test.statistic, *test.proportion_ci()])) ** number
-        each.equal("A run", astuple(found.simulated.run_rate(0.5, 3)), 1 - passing)
+        each.equal("A run", astuple(found.run_rate(0.5, 3)), 1 - passing)
         shared = [(0.8, 0.008, ["a", "c"]), (0.3, 0.012, ["a"]), (0.8, 0.02, ["b"])]
         for resolution, (threshold, tolerance, names) in zip(
             found.resolutions, shared, strict=True

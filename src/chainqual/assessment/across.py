@@ -1,7 +1,7 @@
 """Estimands that span models. Of each fit, only what they name is kept."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, product
 
 import numpy as np
@@ -98,8 +98,7 @@ class Across:
             Chain(str(number), chain.draws, 0, chain.draws)
             for number, chain in enumerate(first.chains, 1)
         )
-        draws = Draws((), chains, "several fits")
-        subjects = Subjects(draws, plan, record.analysis, blinded, computed)
+        draws = Draws(tuple(computed.groups), chains, "several fits")
         coupled = CoupledFits(list(self._joined()))
         # The sampler has been judged in each fit. The checks need one number of chains throughout.
         with_checks = len({len(group.values) for group in computed.groups}) == 1
@@ -112,8 +111,7 @@ class Across:
         ]
         joined = (fits[id] for estimand in plan.estimands for id in estimand.models)
         criteria.append(SourceFits({fit.mention: fit.status for fit in joined}))
-        draws = replace(draws, groups=tuple(computed.groups))
-        return judge_subjects(subjects, criteria, draws, plan, record, blinded)
+        return judge_subjects(Subjects(draws, plan, record, blinded, computed), criteria)
 
     @property
     def _has_probabilities(self) -> bool:

@@ -8,7 +8,7 @@ from chainqual.assessment.fit import Assessment
 from chainqual.assessment.locating import Reading, locate_fit
 from chainqual.assessment.models import judge_models, judge_study
 from chainqual.assessment.study import StudyAssessment
-from chainqual.plan import Plan, RunRecord, default_plan, empty_record, read_plan, read_run
+from chainqual.plan import Plan, RunRecord, plan_and_record
 
 Result = Assessment | StudyAssessment
 
@@ -59,11 +59,7 @@ def judge(
     draws: Any, plan: Any, run: Any, blinded: bool, model: str | None, reading: Reading
 ) -> Result:
     """`assess`, before a blinded result is stripped of what it must not show."""
-    if not isinstance(plan, Plan):
-        plan = default_plan() if plan is None else read_plan(plan)
-    if not isinstance(run, RunRecord):
-        run = empty_record() if run is None else read_run(run)
-    run.check_belongs_to(plan)
+    plan, run = plan_and_record(plan, run)
     blinded = blinded or run.blinded
     if model is not None:
         plan.check_has_model(model, run.analysis)

@@ -10,6 +10,7 @@ from chainqual.criteria.base.criterion import REPARAMETERISE, Criterion, Run
 from chainqual.diagnostics import MIN_DRAWS_ESS
 from chainqual.findings import Finding, Kind, Problem, Status
 from chainqual.formatting import count, number, round_up
+from chainqual.grouping import grouped
 from chainqual.quantities.quantity import Obstacle
 
 Failures = Mapping[Criterion, Sequence[Finding]]
@@ -37,10 +38,10 @@ _FOR_CONSTANT_ESTIMAND = (
 
 
 def explain(
-    by_criterion: Failures, run: Run, blinded: bool, with_length: bool = True
+    run: Run, blinded: bool, with_length: bool = True
 ) -> tuple[tuple[Problem, ...], tuple[str, ...]]:
-    failures = _failures(by_criterion, blinded)
-    undefined = [f for findings in by_criterion.values() for f in findings if f.undefined]
+    failures = _failures(run.findings, blinded)
+    undefined = [f for findings in run.findings.values() for f in findings if f.undefined]
     problems = [
         problem
         if criterion.shown_blinded or not blinded
@@ -60,19 +61,21 @@ def explain(
 
 def _failures(by_criterion: Failures, blinded: bool) -> Failures:
     """Faults before a want of precision. Criteria of one class are explained together."""
-    by_class: dict[type, tuple[Criterion, list[Finding]]] = {}
-    for criterion in sorted(by_criterion, key=lambda criterion: criterion.of_precision):
-        if failed := [f for f in by_criterion[criterion] if f.failed and not f.undefined]:
-            by_class.setdefault(type(criterion), (criterion, []))[1].extend(failed)
+    in_order = sorted(by_criterion, key=lambda criterion: criterion.of_precision)
+    by_class = grouped(
+        (type(each), f)
+        for each in in_order
+        for f in by_criterion[each]
+        if f.failed and not f.undefined
+    )
+    leaders = {type(criterion): criterion for criterion in reversed(in_order)}
 
     def urgency(finding: Finding) -> tuple[int, float]:
         # Even the order of single quantities' values is kept from a blinded report.
-        hidden = blinded and finding.kind is not Kind.RUN
-        return finding.status.place, 0 if hidden else -CRITERIA[finding.criterion].shortfall(
-            finding
-        )
+        shown = not blinded or finding.kind is Kind.RUN
+        return finding.status.place, -CRITERIA[finding.criterion].shortfall(finding) if shown else 0
 
-    return {criterion: sorted(failed, key=urgency) for criterion, failed in by_class.values()}
+    return {leaders[kind]: sorted(failed, key=urgency) for kind, failed in by_class.items()}
 
 
 def _in_general(
@@ -83,10 +86,7 @@ def _in_general(
 
 
 def _undefined(findings: Sequence[Finding], run: Run, blinded: bool) -> Iterator[Problem]:
-    by_obstacle: dict[Obstacle, list[Finding]] = {}
-    for finding in findings:
-        by_obstacle.setdefault(run.quantity(finding).obstacle, []).append(finding)
-    for obstacle, affected in by_obstacle.items():
+    for obstacle, affected in grouped((run.quantity(f).obstacle, f) for f in findings).items():
         first, several = run.quantity(affected[0]), len({f.subject for f in affected}) > 1
         subject = f" for {first.mention}" if several and not (first.finite or blinded) else ""
         why = obstacle if blinded else first.why_undefined

@@ -24,20 +24,13 @@ def judge_fit(
 ) -> Assessment:
     """If `blinded`, no decision is made and indicators are withheld, but nothing is hidden yet."""
     settings = compare_settings(draws, plan, record)
-    subjects = Subjects(draws, plan, record.analysis, blinded)
+    subjects = Subjects(draws, plan, record, blinded)
     criteria = [each for each in CRITERIA.values() if not (imputation and each.on_pooled_values)]
-    result = judge_subjects(subjects, criteria, draws, plan, record, blinded)
-    return replace(result, settings=settings, imputation=imputation)
+    return replace(judge_subjects(subjects, criteria), settings=settings, imputation=imputation)
 
 
-def judge_subjects(
-    subjects: Subjects,
-    criteria: Sequence[Criterion],
-    draws: Draws,
-    plan: Plan,
-    record: RunRecord,
-    blinded: bool,
-) -> Assessment:
+def judge_subjects(subjects: Subjects, criteria: Sequence[Criterion]) -> Assessment:
+    draws, plan, record, blinded = subjects.draws, subjects.plan, subjects.record, subjects.blinded
     run = Run(
         criteria,
         plan.run_limits(len(draws.chains)),
@@ -56,7 +49,7 @@ def judge_subjects(
     estimands = [q for q in judged if q.kind is Kind.ESTIMAND]
     plotted = [q for q in ranked if q.varies][:WORST_SHOWN]
     kept = {q: _for_plots(q, with_draws[q], of_run) for q in (*estimands, *plotted)}
-    problems, advice = explain(run.findings, run, blinded)
+    problems, advice = explain(run, blinded)
     return Assessment(
         source=replace(draws, groups=()),
         variables=len(draws.names),

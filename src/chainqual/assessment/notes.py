@@ -6,6 +6,7 @@ from chainqual.assessment.deviations import Agreement, Setting
 from chainqual.assessment.subjects import Subjects
 from chainqual.findings import Kind, Note, Standing
 from chainqual.formatting import count, listing
+from chainqual.grouping import grouped
 from chainqual.plan import LimitChange, Plan
 from chainqual.quantities.quantity import Quantity
 
@@ -26,14 +27,11 @@ def on_plan(plan: Plan, chains: int, analysis: str | None) -> Iterator[Note]:
 
 def loosenings(changes: Sequence[LimitChange]) -> list[str]:
     """Every criterion that is relaxed, in few enough words to stand beside the status."""
-    by_label: dict[str, list[LimitChange]] = {}
-    for change in changes:
-        if change.looser:
-            by_label.setdefault(change.label, []).append(change)
+    by_label = grouped((change.criterion.label, change) for change in changes if change.looser)
     said: list[str] = []
     for label, alike in by_label.items():
         if len(alike) <= _MOST_OF_A_KIND:
-            said += map(str, alike)
+            said += (f"{change.subject}: {change.setting}" for change in alike)
         else:
             scopes = dict.fromkeys(change.scope or "the run" for change in alike)
             off = " or switched off" * any(change.value is None for change in alike)

@@ -32,7 +32,7 @@ def pool_imputations(results: Sequence[Assessment]) -> Assessment:
         for q in pooled
     ]
     parameters = [quantity for quantity in judged if quantity.kind is Kind.PARAMETER]
-    problems, advice = explain(run.findings, run, worst.blinded, with_length=False)
+    problems, advice = explain(run, worst.blinded, with_length=False)
     # Until the chains are sound, their error can't be told from that between imputations.
     precision = () if worst.status.failed else _more_precision(judged, worst.blinded)
     notes = [note for each in results for note in each.run_notes] + run.notes

@@ -8,23 +8,26 @@ from chainqual.assessment.variables import FitScope
 from chainqual.draws import Draws
 from chainqual.findings import Kind
 from chainqual.names import matching
-from chainqual.plan import Estimand, Plan
+from chainqual.plan import Estimand, Plan, RunRecord
 from chainqual.quantities.decision import decide
 from chainqual.quantities.quantity import Quantity, measure
 
 
 class Subjects:
-    """The quantities of a fit, measured but not yet judged."""
+    """The quantities of a fit, measured but not yet judged.
+
+    Estimands across models come `computed`, and have no parameters.
+    """
 
     def __init__(
         self,
         draws: Draws,
         plan: Plan,
-        analysis: str | None,
+        record: RunRecord,
         blinded: bool,
         computed: EstimandDraws | None = None,
     ) -> None:
-        self._draws, self._plan, self._analysis, self._blinded = draws, plan, analysis, blinded
+        self.draws, self.plan, self.record, self.blinded = draws, plan, record, blinded
         exclusions = matching(plan.parameters.exclude, draws.names)
         allowances = matching(plan.parameters.constant, draws.names)
         excluded = set[str]().union(*exclusions.values())
@@ -34,7 +37,8 @@ class Subjects:
 
         self.computed = computed or EstimandDraws(FitScope(draws, plan), plan)
         of_estimands = self.computed.groups
-        of_parameters = [kept for g in draws.groups if (kept := g.without(excluded)).names]
+        own = () if computed else draws.groups
+        of_parameters = [kept for group in own if (kept := group.without(excluded)).names]
         measured = {q.name: q for group in of_estimands for q in measure(group, Kind.ESTIMAND)}
         limits = plan.parameter_limits(len(draws.chains))
         every = [self._estimand(measured[each.id], each) for each in plan.estimands] + [
@@ -57,17 +61,17 @@ class Subjects:
         ]
 
     def _estimand(self, quantity: Quantity, estimand: Estimand) -> Quantity:
-        limits = self._plan.estimand_limits(estimand, quantity.chains)
-        rules = [rule for rule in estimand.success if rule.applies_at(self._analysis)]
+        limits = self.plan.estimand_limits(estimand, quantity.chains)
+        rules = [rule for rule in estimand.success if rule.applies_at(self.record.analysis)]
         quantity = replace(
             quantity,
             limits=limits,
             label=estimand.label,
             credible_level=estimand.credible_level,
-            hpd=self._plan.reporting.hpd,
+            hpd=self.plan.reporting.hpd,
             decisions=tuple(
                 decide(quantity.name, quantity.values, quantity.statistics, rule)
-                for rule in ([] if self._blinded else rules)
+                for rule in ([] if self.blinded else rules)
             ),
         )
         return self.computed.as_reported(quantity)
@@ -86,12 +90,12 @@ class Subjects:
 
     @cached_property
     def _marked_as_fixed(self) -> set[str]:
-        return set(self._draws.fixed)
+        return set(self.draws.fixed)
 
     @cached_property
     def _moves_as_a_whole(self) -> bool:
         """If so, no parameter can be frozen. Generated quantities vary even in a frozen chain."""
-        draws = self._draws
+        draws = self.draws
         if not draws.pure_hmc:
             return False
         densities = [draws[name][..., None] for name in ("lp__", "log-posterior") if name in draws]

@@ -86,12 +86,12 @@ def tipping_points(models: Sequence[Model], fits: Mapping[str, Assessment]) -> I
     grids = grouped((model.for_each.family, model) for model in models if model.for_each)
     for family, members in grids.items():
         key, values = _axis(members)
-        by_rule: dict[tuple[str, int], list[GridValue]] = {}
-        for id in sorted(values.keys() & fits.keys(), key=values.__getitem__):
-            for quantity in fits[id].estimands:
-                for position, decision in enumerate(quantity.decisions):
-                    point = GridValue(values[id], decision, not fits[id].status.failed)
-                    by_rule.setdefault((quantity.name, position), []).append(point)
+        by_rule = grouped(
+            ((quantity.name, position), GridValue(values[id], decision, not fits[id].status.failed))
+            for id in sorted(values.keys() & fits.keys(), key=values.__getitem__)
+            for quantity in fits[id].estimands
+            for position, decision in enumerate(quantity.decisions)
+        )
         absent = sorted(value for id, value in values.items() if id not in fits)
         yield from (
             Tipping(family, key, points, absent) for points in by_rule.values() if points[1:]

@@ -50,7 +50,6 @@ class Job:
 
 def job_for(plan: Plan, run: RunRecord, model: str | None, reading: Reading) -> Job:
     """With the plan and the run record of the one model that every fit is of."""
-    run.check_belongs_to(plan)
     if run.blinded:
         raise run.refusal("a batch has no blinded form. Give each fit to `chainqual report`.")
     if model is None and plan.models[1:]:

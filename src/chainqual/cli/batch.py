@@ -45,11 +45,9 @@ def batch(
     from chainqual.batch import FILE_NAMES, run_batch
     from chainqual.batch.outcome import job_for
     from chainqual.batch.tally import MOST_NOTES
-    from chainqual.plan import default_plan, empty_record, read_plan, read_run
+    from chainqual.plan import plan_and_record
 
-    checked_plan = read_plan(plan) if plan else default_plan()
-    record = read_run(run) if run else empty_record()
-    job = job_for(checked_plan, record, model, Reading(**reading))
+    job = job_for(*plan_and_record(plan, run), model, Reading(**reading))
     with ExitStack() as stack:
         # Shown from its first update, so that it can't run into the messages before that.
         bar = cache(lambda: stack.enter_context(progress("Fits")))

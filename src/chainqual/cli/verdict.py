@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 from rich import box
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -34,7 +34,7 @@ def print_assessment(result: Result) -> None:
         _print_study(result)
     else:
         _print_fit(result)
-    _print()
+    _print("")
     print_verdict(result)
 
 
@@ -56,10 +56,10 @@ def _print_study(study: StudyAssessment) -> None:
         for part in study.parts
         for d in part.decisions
     ]
-    _print_list("Decisions", [("-", decision) for decision in decisions])
+    _print_list("Decisions", decisions)
     rules = ((each.decision.rule.statement(each.decision.estimand), each) for each in study.tipping)
     grids = [_text(f"{each.family}, {rule}. {each.in_words}") for rule, each in rules]
-    _print_list("Tipping points", [("-", grid) for grid in grids])
+    _print_list("Tipping points", grids)
 
 
 def _print_fit(result: Assessment) -> None:
@@ -88,13 +88,13 @@ def _print_fit(result: Assessment) -> None:
     if result.blinded:
         worst = result.extremes.values()
         lines = [Text.assemble(f"{CRITERIA[f.criterion].label}: ", _value(f)) for f in worst]
-        _print_list("The worst over all quantities", [("-", line) for line in lines])
+        _print_list("The worst over all quantities", lines)
     reported = [
         f"{q.name}: {_found(q.probability)}." for q in result.summarised if q.is_probability
     ]
-    _print_list("Probabilities", [("-", _text(line)) for line in reported])
-    _print_list("Decisions", [("-", _decision(d, result)) for d in result.decisions])
-    _print_list("Checks on the run", [("-", line) for line in _run_checks(result)])
+    _print_list("Probabilities", [_text(line) for line in reported])
+    _print_list("Decisions", [_decision(d, result) for d in result.decisions])
+    _print_list("Checks on the run", _run_checks(result))
 
 
 def print_verdict(result: Result) -> None:
@@ -112,17 +112,17 @@ def print_verdict(result: Result) -> None:
         for problem in result.problems
     ]
     steps = [*(f"From the plan: {step}" for step in result.planned_steps), *result.advice]
-    _print_list("Why", [("-", problem) for problem in problems])
-    _print_list("What to do", [(f"{n}.", _text(s)) for n, s in enumerate(steps, 1)])
-    _print_list("Notes", [("-", _text(note.text)) for note in result.notes if note not in beside])
+    _print_list("Why", problems)
+    _print_list("What to do", map(_text, steps), numbered=True)
+    _print_list("Notes", [_text(note.text) for note in result.notes if note not in beside])
 
 
-def _print(item: RenderableType = "") -> None:
+def _print(*items: RenderableType) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     if not console.is_terminal:
         console.width = _PIPE_WIDTH
     with console.capture() as captured:
-        console.print(item)
+        console.print(Group(*items))
     for line in captured.get().splitlines():
         click.echo(line.rstrip())  # rich pads every line of a table
 
@@ -163,19 +163,15 @@ def _print_quantities(heading: str, quantities: Sequence[Quantity], blinded: boo
     table = _table(heading, () if blinded else ("Mean", "SD", "R-hat", "Bulk ESS", "Tail ESS"))
     for each in quantities:
         table.add_row(_text(each.name), *([] if blinded else _numbers(each)), _status(each.status))
-    _print()
-    _print(table)
+    _print("", table)
 
 
-def _print_list(heading: str, items: Sequence[tuple[str, Text]]) -> None:
-    if not items:
-        return
+def _print_list(heading: str, items: Iterable[Text], numbered: bool = False) -> None:
     grid = Table.grid(Column(justify="right"), Column(overflow="fold"), padding=(0, 1))
-    for item in items:
-        grid.add_row(*item)
-    _print()
-    _print(_text(heading, "bold"))
-    _print(grid)
+    for place, item in enumerate(items, 1):
+        grid.add_row(f"{place}." if numbered else "-", item)
+    if grid.rows:
+        _print("", _text(heading, "bold"), grid)
 
 
 def _decision(decision: Decision, fit: Assessment) -> Text:

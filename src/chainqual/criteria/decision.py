@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from chainqual.criteria.base.criterion import SWITCHED_OFF, Criterion, Run, Scope
+from chainqual.criteria.base.criterion import SWITCHED_OFF, Criterion, Run, Scope, Threshold
 from chainqual.criteria.base.statistic import HEADROOM
 from chainqual.findings import Finding, Note, Status
 from chainqual.formatting import count, percent, probability, round_up
@@ -63,6 +63,18 @@ class Resolved(Criterion):
                     yield Note("decision", in_words(decision, quantity))
 
 
+class Tolerance(Threshold, Resolved):
+    """A success rule may widen it, which lets an open decision pass."""
+
+    label = "Tolerance of a decision"
+
+
+class Ties(Resolved):
+    """A success rule may take the draws on its margin as exact."""
+
+    label = "Check for rounding at a margin"
+
+
 def in_words(decision: Decision, quantity: Quantity) -> str:
     event, threshold = f"P({decision.estimand} {decision.rule.when})", decision.rule.threshold
     if decision.status is Status.NOT_ASSESSABLE:
@@ -106,3 +118,4 @@ def _draws_that_settle(decision: Decision) -> float:
 
 
 CRITERIA = [Resolved()]
+TOLERANCE, TIES = Tolerance(), Ties()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from chainqual.criteria.base.criterion import SWITCHED_OFF, Run
+from chainqual.criteria.base.criterion import Run
 from chainqual.criteria.base.hamiltonian import SamplerCriterion
 from chainqual.findings import Finding, Problem, Status
 from chainqual.formatting import exact, listing
@@ -18,13 +18,9 @@ class Ebfmi(SamplerCriterion):
         return [self._judge(c.number, c.ebfmi, limit) for c in run.chains if c.ebfmi is not None]
 
     def _judge(self, chain: int, observed: float, limit: float | None) -> Finding:
-        status = self.status(observed, limit)
-        if limit is None:
-            reason = SWITCHED_OFF
-        elif status is Status.NOT_ASSESSABLE:
-            reason = "E-BFMI is undefined: the chain's energy is constant or not finite."
-        else:
-            reason = self.comparison(status, observed, limit)
+        status, reason = self.verdict(
+            observed, limit, "the chain's energy is constant or not finite"
+        )
         return Finding(f"chain {chain}", self.name, status, observed, limit, reason, chain=chain)
 
     def problem(self, not_met: Sequence[Finding], run: Run) -> Problem:

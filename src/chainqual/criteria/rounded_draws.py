@@ -17,6 +17,7 @@ _FEW_DIGITS = 4  # as BUGS writes
 class RoundedDraws(Criterion):
     name = key = "rounded_draws"
     label, position, scope = "Rounded draws", 35, Scope.QUANTITY
+    needs_statistic = False
     remark = "a quantity must vary by more than its last stored digit"
     headline = "The draws of {} were stored with too few digits."
     remedies = (

@@ -8,7 +8,6 @@ Equation numbers are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner (
 authors' manuscript of June 2021, which numbers them straight through.
 """
 
-from chainqual.diagnostics.arguments import as_chains
 from chainqual.diagnostics.e_bfmi import ebfmi
 from chainqual.diagnostics.effective_size import ess
 from chainqual.diagnostics.gelman_rubin_factor import GelmanRubin, gelman_rubin

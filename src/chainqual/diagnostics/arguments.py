@@ -15,25 +15,8 @@ Indices = NDArray[np.intp]
 Statistic = float | Floats  # a float for (chain, draw), otherwise an array of the trailing shape
 
 
-def as_chains(x: ArrayLike) -> Floats:
-    """Check draws and return them as float64, without a copy if they already are.
-
-    Parameters
-    ----------
-    x : array_like
-        Real numbers of shape (chain, draw, ...).
-
-    Raises
-    ------
-    DrawsError
-        If `x` has another shape, holds anything else, or has more chains than draws.
-    """
-    with np.errstate(over="ignore"):  # from extended precision
-        return checked_chains(x).astype(np.float64, copy=False)
-
-
 def checked_chains(x: ArrayLike, more_chains_than_draws: bool = False) -> NDArray[Any]:
-    """The checks of `as_chains` alone, for callers that convert a part at a time."""
+    """Real numbers of shape (chain, draw, ...), in their own type and without a copy."""
     array = _real_array(x)
     if array.ndim < 2:
         raise DrawsError(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chainqual.diagnostics.arguments import Floats, as_chains
+from chainqual.diagnostics.arguments import Floats, checked_chains
 from chainqual.diagnostics.blocks import Chains, usable
 from chainqual.diagnostics.moments import rescale
 from chainqual.diagnostics.ordering import quantile
@@ -51,10 +51,10 @@ def worked_rhat(x: ArrayLike) -> WorkedRhat:
         Its R-hats equal those of `rhat`. Draws that are not all finite, or fewer than 4 per
         chain, give NaN for every step.
     """
-    chains = as_chains(x)
+    chains = checked_chains(x)
     if chains.ndim != 2:
         raise DrawsError(f"Pass one variable, as (chain, draw); the shape is {chains.shape}.")
-    block = Chains(usable(np.ascontiguousarray(chains[None]), MIN_DRAWS_RHAT))
+    block = Chains(usable(np.ascontiguousarray(chains[None], np.float64), MIN_DRAWS_RHAT))
     known = 1 if np.isfinite(chains).all() and chains.shape[1] >= MIN_DRAWS_RHAT else np.nan
     with np.errstate(all="ignore"):
         forms = split(block), rank_normalise(split(block)), rank_normalise(split(fold(block)))

@@ -8,8 +8,8 @@ from chainqual.criteria.base.criterion import Criterion
 from chainqual.criteria.base.hamiltonian import SamplerCriterion
 from chainqual.documents.grids import folded
 from chainqual.formatting import exact, listing
+from chainqual.grouping import grouped
 from chainqual.plan import LimitChange, Plan
-from chainqual.plan.models import Model
 from chainqual.sampling import SETTING_LABELS, Sampling, setting_label
 
 
@@ -36,7 +36,7 @@ def criteria_rows(plan: Plan, chains: int, hamiltonian: bool = True) -> list[Cri
     changes = plan.limit_changes(chains)
     rows: list[CriterionRow] = []
     for criterion in CRITERIA.values():
-        own = [change for change in changes if change.criterion is criterion]
+        own = [change for change in changes if change.criterion.name == criterion.name]
         if criterion.key and (own or hamiltonian or not isinstance(criterion, SamplerCriterion)):
             rows += _rows(criterion, chains, own)
     return rows
@@ -44,14 +44,10 @@ def criteria_rows(plan: Plan, chains: int, hamiltonian: bool = True) -> list[Cri
 
 def exceptions_by_model(plan: Plan) -> dict[str, list[ModelException]]:
     """Whatever models have otherwise than the plan as a whole, under those that share it."""
-    sharing: dict[ModelException, list[Model]] = {}
-    for model in plan.models:
-        for exception in _exceptions(plan.for_model(model.id), plan):
-            sharing.setdefault(exception, []).append(model)
-    found: dict[str, list[ModelException]] = {}
-    for exception, models in sharing.items():
-        found.setdefault("; ".join(row.title for row in folded(models)), []).append(exception)
-    return found
+    sharing = grouped((e, m) for m in plan.models for e in _exceptions(plan.for_model(m.id), plan))
+    return grouped(
+        ("; ".join(row.title for row in folded(models)), each) for each, models in sharing.items()
+    )
 
 
 def _exceptions(own: Plan, general: Plan) -> Iterator[ModelException]:
@@ -63,11 +59,11 @@ def _exceptions(own: Plan, general: Plan) -> Iterator[ModelException]:
     changes, usual = own.limit_changes(chains), general.limit_changes(chains)
     for change in changes:
         if change not in usual:
-            label, _, value = str(change).rpartition(": ")
-            yield ModelException(label, value, change.looser)
+            yield ModelException(change.subject, change.setting, change.looser)
+    changed = {change.criterion for change in changes}
     for change in usual:
-        if change.scope in (None, "parameters") and change.label not in {c.label for c in changes}:
-            yield ModelException(change.label, "the default")
+        if change.scope in (None, "parameters") and change.criterion not in changed:
+            yield ModelException(change.criterion.label, "the default")
     for key, label in (("constant", "May be constant"), ("exclude", "Not assessed")):
         if (names := getattr(own.parameters, key)) != getattr(general.parameters, key):
             yield ModelException(label, ", ".join(names) or "none")
@@ -89,10 +85,7 @@ def _rows(criterion: Criterion, chains: int, changes: list[LimitChange]) -> Iter
     default = criterion.default_for(chains)
     unchanged = LimitChange(None, criterion, default, default)
     general = next((change for change in changes if change.scope is None), unchanged)
-    exceptions: dict[object, list[LimitChange]] = {}
-    for change in changes:
-        if change.scope is not None:
-            exceptions.setdefault((change.label, change.value, change.default), []).append(change)
+    exceptions = grouped(((c.criterion, c.value, c.default), c) for c in changes if c.scope)
     yield _row(general, criterion.applies_to + (", except as below" if exceptions else ""))
     for alike in exceptions.values():
         scopes = ["Every parameter" if c.scope == "parameters" else c.scope for c in alike]
@@ -100,14 +93,13 @@ def _rows(criterion: Criterion, chains: int, changes: list[LimitChange]) -> Iter
 
 
 def _row(change: LimitChange, scope: str) -> CriterionRow:
-    default = change.requirement(change.default).lower()
+    criterion = change.criterion
+    default = criterion.requirement(change.default).lower()
     if change.value is None:
         requirement, source = "Not applied", f"Switched off by the plan (default: {default})"
     else:
-        requirement, source = change.requirement(change.value), "Default"
+        requirement, source = criterion.requirement(change.value), "Default"
         if change.value != change.default:
             way = "Relaxed" if change.looser else "Tightened"
             source = f"{way} by the plan (default: {default})"
-    return CriterionRow(
-        change.label, requirement, scope, source, change.criterion.basis, change.looser
-    )
+    return CriterionRow(criterion.label, requirement, scope, source, criterion.basis, change.looser)

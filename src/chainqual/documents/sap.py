@@ -4,8 +4,7 @@ import os
 from pathlib import Path
 
 from chainqual import identity
-from chainqual.assessment.simulation import chains, operating, planning
-from chainqual.assessment.simulation.feasibility import ample_draws
+from chainqual.assessment.simulation import chains, feasibility, operating
 from chainqual.criteria.base.sampler import may_be_hamiltonian
 from chainqual.documents.criteria_table import criteria_rows, exceptions_by_model, stated_settings
 from chainqual.documents.grids import folded
@@ -65,9 +64,9 @@ def sap_document(plan: Plan) -> tuple[Document, list[str]]:
     check_expressions(plan.derived, plan.estimands, before_signing=True)
     plans = [plan.for_model(model.id) for model in plan.models] or [plan]
     lead = next((own for own in plans if own.model and own.model.is_primary), plans[0])
-    outlooks = planning.outlooks([lead, *(own for own in plans if own is not lead)])
-    design, sampling = outlooks[0].simulated.design, plan.sampling
-    warnings = planning.warnings(outlooks)
+    outlooks = operating.outlooks([lead, *(own for own in plans if own is not lead)])
+    design, sampling = outlooks[0].design, plan.sampling
+    warnings = feasibility.warnings(outlooks)
     hamiltonian = any(may_be_hamiltonian(own.sampling) for own in plans)
     context = {
         "plan": plan,
@@ -84,10 +83,9 @@ def sap_document(plan: Plan) -> tuple[Document, list[str]]:
         "exceptions": exceptions_by_model(plan),
         "folded": folded,
         "outlooks": outlooks,
-        "simulated": outlooks[0].simulated,
-        "resolutions": outlooks[0].resolutions,
+        "simulated": outlooks[0],
         "warnings": warnings,
-        "ample_draws": ample_draws,
+        "ample_draws": feasibility.ample_draws,
         "operating": operating,
         "seed": chains.SEED,
         "confidence": CONFIDENCE,

@@ -12,7 +12,7 @@ from chainqual.expressions.parser import Expression, Name, parse_expression
 from chainqual.expressions.scope import Scope, is_comparison
 from chainqual.expressions.shapes import written_shape
 from chainqual.names import split_name, tight
-from chainqual.plan.estimands import Estimand, Reach
+from chainqual.plan.estimands import Estimand, Sources
 
 MAX_STEPS = 100
 _MOST_PRINTED = 20  # after that, earlier estimands are left to their own tables
@@ -104,26 +104,28 @@ def _with_labels(expression: Expression) -> Expression:
 
 def trace_models(steps: Mapping[str, Expression], estimands: Iterable[Estimand]) -> None:
     """Give each estimand the models that it names, also through steps and earlier estimands."""
-    of_steps: dict[str, Reach] = {}
-    spanning: dict[str, Reach] = {}
+    of_steps: dict[str, Sources] = {}
+    spanning: dict[str, Sources] = {}
 
-    def reach(expression: Expression, earlier: Mapping[str, Reach]) -> Reach:
+    def sources_of(expression: Expression, earlier: Mapping[str, Sources]) -> Sources:
         parts = [
-            Reach((name,), (name.model,))
+            Sources((name,), (name.model,))
             if name.model
-            else of_steps.get(name.base) or earlier.get(tight(name.text), Reach((), (), True))
+            else of_steps.get(name.base) or earlier.get(tight(name.text), Sources((), (), True))
             for name in expression.names
         ]
-        return Reach(
+        return Sources(
             tuple(dict.fromkeys(name for part in parts for name in part.operands)),
             tuple(dict.fromkeys(model for part in parts for model in part.models)),
             any(part.has_unqualified for part in parts),
         )
 
     for name, expression in steps.items():
-        of_steps[name] = reach(expression, {})
+        of_steps[name] = sources_of(expression, {})
     for estimand in estimands:
-        found = estimand._reach = reach(estimand.expression, {} if estimand.model else spanning)
+        found = estimand._sources = sources_of(
+            estimand.expression, {} if estimand.model else spanning
+        )
         if len(found.models) > 1:
             spanning[tight(estimand.id)] = found._replace(operands=())
 

@@ -29,7 +29,9 @@ def _quantity(text: object) -> Expression:
     return expression
 
 
-class Reach(NamedTuple):
+class Sources(NamedTuple):
+    """What an expression draws on, itself or through its definitions."""
+
     operands: tuple[Name, ...] = ()
     models: tuple[str, ...] = ()
     has_unqualified: bool = False
@@ -53,7 +55,7 @@ class Estimand(Table):
 
     # These follow from the rest of the plan, and are set by `chainqual.plan.derived`.
     _definitions: Mapping[str, Expression] = PrivateAttr(default_factory=dict)
-    _reach: Reach = PrivateAttr(Reach())
+    _sources: Sources = PrivateAttr(Sources())
     _may_be_probability: bool = PrivateAttr(False)
 
     @model_validator(mode="after")
@@ -71,17 +73,17 @@ class Estimand(Table):
     @property
     def operands(self) -> tuple[Name, ...]:
         """Each model::name in its expression and in its derived steps."""
-        return self._reach.operands
+        return self._sources.operands
 
     @property
     def models(self) -> tuple[str, ...]:
         """Those that it names, itself or through its definitions."""
-        return self._reach.models
+        return self._sources.models
 
     @property
     def has_unqualified(self) -> bool:
         """Whether it needs a variable whose model is not named."""
-        return self._reach.has_unqualified
+        return self._sources.has_unqualified
 
     @property
     def may_be_probability(self) -> bool:

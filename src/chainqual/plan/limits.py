@@ -47,42 +47,17 @@ class LimitChange:
     default: float
 
     @property
-    def label(self) -> str:
-        return self.criterion.label
-
-    @property
     def looser(self) -> bool:
         return self.criterion.is_looser(self.value, self.default)
 
-    def requirement(self, limit: float) -> str:
-        return self.criterion.requirement(limit)
+    @property
+    def subject(self) -> str:
+        """Such as "R-hat for parameters"."""
+        return self.criterion.label + (f" for {self.scope}" if self.scope else "")
 
-    def __str__(self) -> str:
-        """Such as "R-hat for parameters: 1.05 (default 1.01)"."""
-        label = self.label + (f" for {self.scope}" if self.scope else "")
+    @property
+    def setting(self) -> str:
+        """Such as "1.05 (default 1.01)"."""
         if self.value is None or self.value is True:
-            return f"{label}: switched {'on' if self.value else 'off'}"
-        return f"{label}: {exact(self.value)} (default {exact(self.default)})"
-
-
-class ToleranceChange(LimitChange):
-    """Of a success rule. A wider tolerance lets an open decision pass."""
-
-    @property
-    def label(self) -> str:
-        return "Tolerance of a decision"
-
-    @property
-    def looser(self) -> bool:
-        return (self.value or 0) > self.default
-
-    def requirement(self, limit: float) -> str:
-        return f"At most {exact(limit)}"
-
-
-class TiesChange(LimitChange):
-    """A success rule that takes the draws on its margin as exact."""
-
-    @property
-    def label(self) -> str:
-        return "Check for rounding at a margin"
+            return f"switched {'on' if self.value else 'off'}"
+        return f"{exact(self.value)} (default {exact(self.default)})"

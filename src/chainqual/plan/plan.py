@@ -11,21 +11,17 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, PrivateAttr, model_validator
 
 from chainqual.criteria import CRITERIA, default_limits
+from chainqual.criteria.decision import TIES, TOLERANCE
 from chainqual.errors import PlanError
 from chainqual.findings import Limits
 from chainqual.formatting import listing
+from chainqual.grouping import grouped
 from chainqual.inputs import InputFile
 from chainqual.plan import study
 from chainqual.plan.derived import Derived, check_expressions, link, trace_models
 from chainqual.plan.estimands import Estimand
 from chainqual.plan.families import expand
-from chainqual.plan.limits import (
-    LimitChange,
-    RunCriteria,
-    TiesChange,
-    ToleranceChange,
-    WrittenCriteria,
-)
+from chainqual.plan.limits import LimitChange, RunCriteria, WrittenCriteria
 from chainqual.plan.loading import load
 from chainqual.plan.models import (
     Model,
@@ -138,7 +134,7 @@ class Plan(Table):
         """The plan of one model, with all that it inherits. A plan without models is its own."""
         if not self.models:
             return self
-        line, estimands = self._lineages[id], self._estimands_by_model[id]
+        line, estimands = self._lineages[id], self._estimands_by_model.get(id, [])
         model = line[-1]
         if not model.is_primary:  # a sensitivity analysis must never read as the primary one
             role = {"role": model.role}
@@ -188,11 +184,7 @@ class Plan(Table):
 
     @cached_property
     def _estimands_by_model(self) -> dict[str, list[Estimand]]:
-        found: dict[str, list[Estimand]] = {id: [] for id in self._lineages}
-        for estimand in self.estimands:
-            for id in self.models_of(estimand):
-                found[id].append(estimand)
-        return found
+        return grouped((id, each) for each in self.estimands for id in self.models_of(each))
 
     def _sampling_of(self, id: str) -> Sampling:
         sampling = self.sampling
@@ -270,11 +262,9 @@ class Plan(Table):
             for rule in estimand.success:
                 default = round(rule.default_tolerance, 15)
                 if rule.tolerance not in (None, default):
-                    yield ToleranceChange(
-                        estimand.id, CRITERIA["decision"], rule.tolerance, default
-                    )
+                    yield LimitChange(estimand.id, TOLERANCE, rule.tolerance, default)
                 if rule.ties_are_real:
-                    yield TiesChange(estimand.id, CRITERIA["decision"], None, True)
+                    yield LimitChange(estimand.id, TIES, None, True)
 
 
 @cache

@@ -1,9 +1,8 @@
 """The run record: what is known only after sampling, and is absent from the draws."""
 
 import os
-from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo
 
@@ -12,7 +11,7 @@ from chainqual.formatting import listing, suggestion
 from chainqual.inputs import InputFile
 from chainqual.plan.loading import load
 from chainqual.plan.models import differences, known_model, overlaid_sampling, without_overridden
-from chainqual.plan.plan import Plan
+from chainqual.plan.plan import Plan, default_plan, read_plan
 from chainqual.sampling import SETTING_LABELS, Sampling
 from chainqual.schema import ONE_OR_MORE, Flag, Table, Text, Whole
 
@@ -133,10 +132,14 @@ class RunRecord(Table):
                 raise self.refusal(f'"deviations.{name}" names no setting of the study.{remedy}')
 
 
-@cache
-def empty_record() -> RunRecord:
-    """What applies when no run record is given."""
-    return RunRecord()
+def plan_and_record(plan: Any, run: Any) -> tuple[Plan, RunRecord]:
+    """From each itself, its path or None; once they are shown to belong together."""
+    if not isinstance(plan, Plan):
+        plan = default_plan() if plan is None else read_plan(plan)
+    if not isinstance(run, RunRecord):
+        run = RunRecord.model_construct() if run is None else read_run(run)
+    run.check_belongs_to(plan)
+    return plan, run
 
 
 def read_run(path: str | os.PathLike[str]) -> RunRecord:

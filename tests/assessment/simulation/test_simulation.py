@@ -8,7 +8,7 @@ from chainqual.assessment.simulation import chains
 from chainqual.assessment.simulation.chains import Design, Fault, Flaw, simulate
 from chainqual.assessment.simulation.feasibility import ample_draws
 from chainqual.assessment.simulation.operating import (
-    OperatingCharacteristics,
+    Outlook,
     Scenario,
     observed_rate,
     rate_of_any,
@@ -49,7 +49,7 @@ def test_the_interval_is_scipys_exact_one(hits, misses):
 
 @pytest.mark.parametrize("criteria", ["", "rhat_max = false", "rhat_max = 1.1\ness_bulk_min = 700"])
 def test_the_suggested_draws_do_make_failure_rare(criteria):
-    simulated = OperatingCharacteristics(studies.plan(f"[criteria]\n{criteria}"), Design(4, 50))
-    suggested = Design(4, ample_draws(simulated, 10))
+    simulated = Outlook(studies.plan(f"[criteria]\n{criteria}"), Design(4, 50))
+    suggested = Design(4, ample_draws(simulated))
     rate = Scenario(simulate(suggested, 0.5, 300)).rate(simulated.limit_sets[0])
     assert rate_of_any([(rate, 10)]).estimate < 0.1

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from chainqual.assessment.simulation.chains import Design, efficiency
 from chainqual.assessment.simulation.operating import (
     MODERATE_AUTOCORRELATION,
-    OperatingCharacteristics,
+    Outlook,
     healthy_scenario,
 )
 from chainqual.assessment.simulation.resolution import Resolution, unresolved_range
@@ -14,28 +14,41 @@ from chainqual.diagnostics import MIN_DRAWS_ESS
 from chainqual.formatting import count, exact, listing, round_up
 from chainqual.quantities.decision import ess_to_resolve
 
+MOST_SIMULATED = 8  # each takes a second or two. The length that would do needs no simulation
 IMPLAUSIBLE = 0.5  # the share of healthy runs failing from which a plan is warned about
 CLEAR_ODDS = 2  # a probability is clear of a threshold if their odds differ by this factor
 
 
-def feasibility_warnings(
-    operating: OperatingCharacteristics, resolutions: Sequence[Resolution]
-) -> list[str]:
-    """Sentences for the terminal and for the first page of the SAP appendix."""
-    if operating.design.too_short:
-        return [
-            f"{_size(operating.design)} cannot be assessed: each chain needs at least "
+def warnings(every: Sequence[Outlook]) -> list[str]:
+    """For the terminal and page one: each once, with its models if it does not concern all."""
+    concerned: dict[str, list[str]] = {}
+    for place, outlook in enumerate(every):
+        for text in _warnings(outlook, simulated=place < MOST_SIMULATED):
+            concerned.setdefault(text, []).extend(f"“{title}”" for title in outlook.models)
+    models = sum(len(outlook.models) for outlook in every)
+    return [
+        text if len(names) == models else f"For {listing(names, 3)}: {text}"
+        for text, names in concerned.items()
+    ]
+
+
+def _warnings(outlook: Outlook, simulated: bool) -> Iterator[str]:
+    if outlook.design.too_short:
+        yield (
+            f"{_size(outlook.design)} cannot be assessed: each chain needs at least "
             f"{MIN_DRAWS_ESS} draws, and no fewer draws than there are chains."
-        ]
-    return [*_on_healthy_runs(operating), *_on_decisions(operating, resolutions)]
+        )
+    elif simulated:
+        yield from _on_healthy_runs(outlook)
+        yield from _on_decisions(outlook)
 
 
-def ample_draws(operating: OperatingCharacteristics, parameters: int) -> int:
+def ample_draws(outlook: Outlook) -> int:
     """Draws per chain at which moderately correlated runs seldom fail, decisions included."""
-    chains, plan = operating.design.chains, operating.plan
+    chains, plan = outlook.design.chains, outlook.plan
     for_limits = (
-        criterion.ample_ess(limit, chains, parameters + len(plan.estimands))
-        for limit_set in operating.limit_sets
+        criterion.ample_ess(limit, chains, outlook.parameter_counts[0] + len(plan.estimands))
+        for limit_set in outlook.limit_sets
         for criterion, limit in limit_set.limits.items()
     )
     for_rules = (
@@ -62,10 +75,10 @@ def _ess_that_resolves(threshold: float) -> float:
     )
 
 
-def _on_healthy_runs(operating: OperatingCharacteristics) -> Iterator[str]:
-    parameters = operating.parameter_counts[0]
-    independent = operating.run_rate(0, parameters)
-    moderate = operating.run_rate(MODERATE_AUTOCORRELATION, parameters)
+def _on_healthy_runs(outlook: Outlook) -> Iterator[str]:
+    parameters = outlook.parameter_counts[0]
+    independent = outlook.run_rate(0, parameters)
+    moderate = outlook.run_rate(MODERATE_AUTOCORRELATION, parameters)
     share = f"the share of fault-free runs with {count(parameters, 'parameter')} that fail is"
     if independent.estimate >= IMPLAUSIBLE:
         finding = (
@@ -80,19 +93,17 @@ def _on_healthy_runs(operating: OperatingCharacteristics) -> Iterator[str]:
     else:
         return
     yield (
-        f"{_size(operating.design)} {finding}. About {ample_draws(operating, parameters):,} draws "
+        f"{_size(outlook.design)} {finding}. About {ample_draws(outlook):,} draws "
         f"per chain would make failure rare at an autocorrelation of {MODERATE_AUTOCORRELATION}."
     )
 
 
-def _on_decisions(
-    operating: OperatingCharacteristics, resolutions: Sequence[Resolution]
-) -> Iterator[str]:
-    for resolution in resolutions:
+def _on_decisions(outlook: Outlook) -> Iterator[str]:
+    for resolution in outlook.resolutions:
         threshold = resolution.rule.threshold
-        if found := next(_out_of_reach(resolution, operating.design), None):
+        if found := next(_out_of_reach(resolution, outlook.design), None):
             rho, side = found
-            draws = _as_draws(_ess_that_resolves(threshold), operating.design.chains)
+            draws = _as_draws(_ess_that_resolves(threshold), outlook.design.chains)
             yield (
                 f"{f'At an autocorrelation of {rho}' if rho else 'Even with independent draws'}, "
                 f"no probability {side} the threshold "

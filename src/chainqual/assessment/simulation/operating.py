@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -10,10 +10,19 @@ from numpy.typing import NDArray
 from scipy.special import betaincinv
 
 from chainqual import criteria
-from chainqual.assessment.simulation.chains import Design, Fault, Flaw, efficiency, simulate
+from chainqual.assessment.simulation.chains import (
+    Design,
+    Fault,
+    Flaw,
+    efficiency,
+    planned_design,
+    simulate,
+)
+from chainqual.assessment.simulation.resolution import Resolution, resolutions
 from chainqual.criteria.base.criterion import Scope
 from chainqual.criteria.base.statistic import StatisticCriterion
 from chainqual.findings import Limits, Status
+from chainqual.grouping import grouped
 from chainqual.plan import Plan
 from chainqual.quantities.quantity import Quantity
 
@@ -69,10 +78,8 @@ class LimitSet:
 
 def limit_sets(plan: Plan, chains: int) -> list[LimitSet]:
     """That of the parameters, then each distinct one of the estimands in the plan's order."""
-    sharing: dict[tuple[tuple[StatisticCriterion, float], ...], list[str]] = {}
-    for estimand in plan.estimands:
-        limits = _in_force(plan.estimand_limits(estimand, chains))
-        sharing.setdefault(tuple(limits.items()), []).append(estimand.id)
+    in_force = ((_in_force(plan.estimand_limits(each, chains)), each.id) for each in plan.estimands)
+    sharing = grouped((tuple(limits.items()), id) for limits, id in in_force)
     of_estimands = (LimitSet(dict(limits), tuple(ids)) for limits, ids in sharing.items())
     limits = _in_force(plan.parameter_limits(chains))
     of_parameters = {each: limits[each] for each in limits if each.scope is Scope.QUANTITY}
@@ -120,11 +127,16 @@ def healthy_scenario(design: Design, autocorrelation: float) -> Scenario:
 
 
 @dataclass(frozen=True)
-class OperatingCharacteristics:
+class Outlook:
     """A plan's criteria on simulated chains. Each part is simulated when it is first used."""
 
     plan: Plan
     design: Design
+    models: list[str] = field(default_factory=list)  # the titles of those that share it
+
+    @cached_property
+    def resolutions(self) -> list[Resolution]:
+        return [] if self.design.too_short else resolutions(self.plan, self.design)
 
     @cached_property
     def limit_sets(self) -> list[LimitSet]:
@@ -158,3 +170,14 @@ class OperatingCharacteristics:
         return rate_of_any(
             [(scenario.rate(each), len(each.estimands) or parameters) for each in self.limit_sets]
         )
+
+
+def outlooks(plans: Sequence[Plan]) -> list[Outlook]:
+    """One for the plans, each of a single model, that share a size of run and their limits."""
+    found: dict[object, Outlook] = {}
+    for plan in plans:
+        own = Outlook(plan, planned_design(plan.sampling))
+        limits = tuple((*each.limits.items(), each.estimands) for each in own.limit_sets)
+        outlook = found.setdefault((own.design, limits, plan.parameters.count), own)
+        outlook.models.extend([plan.model.title] if plan.model else [])
+    return list(found.values())

@@ -122,6 +122,7 @@ class Criterion(ABC):
     of_precision = False  # a longer run cures it, so it is told after the faults
     on_pooled_values = False  # of an imputed model, and not on each imputation
     is_assumed = False  # by R-hat and the ESS, so that its failure calls for that caveat
+    needs_statistic = True  # so that only an undefined one makes a quantity not assessable
     voids_others = False  # while it fails, advice on the other criteria would mislead
 
     @abstractmethod
@@ -180,7 +181,7 @@ class Criterion(ABC):
     def on_quantity(
         self, quantity: Quantity, status: Status, reason: str, observed: Limit, limit: Limit
     ) -> Finding:
-        undefined = status is Status.NOT_ASSESSABLE and observed is not None  # but NaN
+        undefined = status is Status.NOT_ASSESSABLE and self.needs_statistic
         name, kind = quantity.name, quantity.kind
         return Finding(name, self.name, status, observed, limit, reason, kind, None, undefined)
 
@@ -200,13 +201,19 @@ class Threshold(Criterion):
         within = observed >= limit if self.is_minimum else observed <= limit
         return Status.MET if within else Status.NOT_MET
 
-    def comparison(self, status: Status, observed: float, limit: float) -> str:
+    def verdict(self, observed: float, limit: Limit, why_undefined: str) -> tuple[Status, str]:
+        """The status, and its reason."""
+        status = self.status(observed, limit)
+        if limit is None:
+            return status, SWITCHED_OFF
+        if status is Status.NOT_ASSESSABLE:
+            return status, f"{self.label} is undefined: {why_undefined}."
         if self.is_minimum:
             relation = "at or above the minimum" if status is Status.MET else "below the minimum"
         else:
             relation = "within the limit" if status is Status.MET else "above the limit"
         value = "infinite" if math.isinf(observed) else against(observed, limit, self.decimals)
-        return f"{self.label} is {value}, {relation} of {exact(limit)}."
+        return status, f"{self.label} is {value}, {relation} of {exact(limit)}."
 
     def shortfall(self, finding: Finding) -> float:
         if finding.observed is None or math.isnan(finding.observed) or not finding.limit:

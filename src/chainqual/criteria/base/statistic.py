@@ -1,9 +1,10 @@
 """A criterion on a statistic of each quantity. Its name is the statistic's."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from chainqual.criteria.base.criterion import SWITCHED_OFF, Run, Scope, Threshold
+from chainqual.criteria.base.criterion import Run, Scope, Threshold
 from chainqual.findings import Finding, Kind, Status
 from chainqual.quantities.quantity import Quantity
 
@@ -28,16 +29,10 @@ class StatisticCriterion(Threshold):
 
     def judge_quantity(self, quantity: Quantity, run: Run) -> Finding:
         observed, limit = quantity.statistics[self.name], quantity.limits[self.name]
-        status = self.status(observed, limit)
-        undefined = status is Status.NOT_ASSESSABLE
-        if quantity.why_constant and (undefined or limit is None):
+        why = quantity.why_undefined if math.isnan(observed) else ""
+        status, reason = self.verdict(observed, limit, why)
+        if quantity.why_constant and (status is Status.NOT_ASSESSABLE or limit is None):
             status, reason = Status.NOT_APPLICABLE, quantity.why_constant
-        elif limit is None:
-            reason = SWITCHED_OFF
-        elif undefined:
-            reason = f"{self.label} is undefined: {quantity.why_undefined}."
-        else:
-            reason = self.comparison(status, observed, limit)
         return self.on_quantity(quantity, status, reason, observed, limit)
 
     @abstractmethod
