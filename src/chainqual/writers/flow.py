@@ -9,6 +9,7 @@ from lxml.html import HtmlElement
 
 from chainqual.writers.document import Document
 from chainqual.writers.structure import has_class
+from chainqual.writers.tables import cells_of
 
 Marks = frozenset[str]  # the tags that a text stands in
 
@@ -117,9 +118,7 @@ class Flow(ABC):
         heading, last = row.getparent().tag == "thead", row.getnext() is None
 
         def cells() -> Iterator[Cell]:
-            columns = range(0)
-            for cell in row:
-                columns = range(columns.stop, columns.stop + int(cell.get("colspan", 1)))
+            for cell, columns in cells_of(row):
                 spans = heading and len(columns) > 1
                 side = "center" if spans else "right" if has_class(cell, "num") else "left"
                 underlined = last or spans if heading else of_approval and not last

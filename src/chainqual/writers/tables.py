@@ -30,6 +30,9 @@ _FACES: dict[str, Face] = {"code": "code", "strong": "bold", "em": "italic"}
 _NUMBER = re.compile(r"([−+-]?[\d,]+)((?:\.\d+)?(?:e[−-]?\d+|%)?)")
 
 
+_Measured = dict[HtmlElement, tuple[list[float], list[float]]]  # see `_widths`
+
+
 @dataclass
 class _Column:
     numeric: bool = False
@@ -39,10 +42,21 @@ class _Column:
     heads: list[HtmlElement] = field(default_factory=list)
     cells: list[HtmlElement] = field(default_factory=list)
 
+    def add(self, cell: HtmlElement, words: list[float], lines: list[float]) -> None:
+        self.word = max(self.word, max(words) + _SLACK)
+        self.line = max(self.line, max(lines) + _SLACK)
+        if cell.getparent().getparent().tag == "thead":
+            self.numeric |= has_class(cell, "num")
+            self.heads.append(cell)
+        else:
+            self.body_line = max(self.body_line, max(lines) + _SLACK)
+            self.cells.append(cell)
+
 
 def lay_out_table(table: HtmlElement) -> None:
     """Give the table a <colgroup>, and mark its cells with their alignment."""
-    columns = _measure(table)
+    measured = {cell: _widths(cell) for cell in table.iter("th", "td")}
+    columns = _columns(table, measured)
     if not columns:
         raise ValueError("a table needs a row")
     facts = has_class(table, "facts")
@@ -52,13 +66,12 @@ def lay_out_table(table: HtmlElement) -> None:
             _align_numbers(column, width)
     group = E.COLGROUP(*(E.COL({"data-width": f"{width:.2f}"}) for width in widths))
     table.insert(len(table.findall("caption")), group)
-    _keep_rows(table, widths)
+    _keep_rows(table, [_height(row, widths, measured) for row in table.findall("tbody/tr")])
 
 
-def _keep_rows(table: HtmlElement, widths: list[float]) -> None:
+def _keep_rows(table: HtmlElement, heights: list[float]) -> None:
     """Mark each row that stays with the next. WeasyPrint fails if they then overfill a page."""
     rows = table.findall("tbody/tr")
-    heights = [_height(row, widths) for row in rows]
     most = _ROWS_KEPT_WHOLE if has_class(table, "whole") else _ROWS_KEPT_TOGETHER
     in_one_piece = len(rows) <= most and sum(heights) <= _HEIGHT_KEPT
     together = 0.0
@@ -71,29 +84,30 @@ def _keep_rows(table: HtmlElement, widths: list[float]) -> None:
             together = 0
 
 
-def _height(row: HtmlElement, widths: list[float]) -> float:
+def _height(row: HtmlElement, widths: list[float], measured: _Measured) -> float:
     """An estimate that errs high, since wrapping leaves the ends of lines empty."""
-    lines, start = 1, 0
-    for cell in row:
-        span = int(cell.get("colspan", 1))
-        room = max(sum(widths[start : start + span]) - 2 * CELL_PADDING, TABLE_SIZE)
-        shares = (width / room for width in _widths(cell)[1])
+    lines = 1
+    for cell, places in cells_of(row):
+        room = max(sum(widths[at] for at in places) - 2 * CELL_PADDING, TABLE_SIZE)
+        shares = (width / room for width in measured[cell][1])
         lines = max(lines, sum(1 if share <= 1 else ceil(1.2 * share) for share in shares))
-        start += span
     return lines * _LINE_HEIGHT + _ROW_PADDING
 
 
-def _measure(table: HtmlElement) -> list[_Column]:
+def cells_of(row: HtmlElement) -> Iterator[tuple[HtmlElement, range]]:
+    """Each with the columns that it spans."""
+    places = range(0)
+    for cell in row:
+        places = range(places.stop, places.stop + int(cell.get("colspan", 1)))
+        yield cell, places
+
+
+def _columns(table: HtmlElement, measured: _Measured) -> list[_Column]:
     columns: list[_Column] = []
-    for row in table.iter("tr"):
-        in_head = row.getparent().tag == "thead"
-        position = 0
-        for cell in row:
-            span = int(cell.get("colspan", 1))
-            position += span
-            columns += [_Column() for _ in range(position - len(columns))]
-            if span == 1:
-                _add_cell(columns[position - 1], cell, in_head)
+    for cell, places in (each for row in table.iter("tr") for each in cells_of(row)):
+        columns += [_Column() for _ in range(places.stop - len(columns))]
+        if len(places) == 1:
+            columns[places[0]].add(cell, *measured[cell])
     return columns
 
 
@@ -110,18 +124,6 @@ def _widths(cell: HtmlElement) -> tuple[list[float], list[float]]:
         words += others
         lines[-1] += text_width(text, TABLE_SIZE, face)
     return words, lines
-
-
-def _add_cell(column: _Column, cell: HtmlElement, in_head: bool) -> None:
-    words, lines = _widths(cell)
-    column.word = max(column.word, max(words) + _SLACK)
-    column.line = max(column.line, max(lines) + _SLACK)
-    if in_head:
-        column.numeric |= has_class(cell, "num")
-        column.heads.append(cell)
-    else:
-        column.body_line = max(column.body_line, max(lines) + _SLACK)
-        column.cells.append(cell)
 
 
 def _runs(element: HtmlElement, face: Face) -> Iterator[tuple[str, Face]]:

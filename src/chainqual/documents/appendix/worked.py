@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,22 +16,11 @@ DIGITS = 6
 _ALL_DIGITS = 17
 
 
-@dataclass(frozen=True)
-class Column:
-    """One form of R-hat. Its means are text, as their digits depend on how close they lie."""
-
-    name: str
-    form: WorkedForm
-    means: list[str]
-
-
-@dataclass(frozen=True)
-class WorkedExample:
+class WorkedExample(NamedTuple):
     quantity: Quantity
     median: str
-    columns: list[Column]
-    halves: list[str]
-    length: int  # of a half-chain
+    forms: dict[str, WorkedForm]
+    means: dict[str, list[str]]  # as text, since their digits depend on how close they lie
     digits: int = DIGITS
 
 
@@ -43,14 +32,10 @@ def worked_example(result: Assessment) -> WorkedExample | None:
     primary = [estimand.id for estimand in result.plan.estimands if estimand.is_primary]
     quantity = next((q for q in usable if q.name in primary), usable[0])
     steps = worked_rhat(quantity.values)
-    forms = {"split": steps.split, "bulk": steps.bulk, "folded": steps.folded}
-    return WorkedExample(
-        quantity,
-        _to_show([steps.median], quantity.statistics["sd"])[0],
-        [Column(name, form, _means(form)) for name, form in forms.items() if _can_follow(form)],
-        [f"{chain + 1}{half}" for chain in range(quantity.chains) for half in "ab"],
-        steps.bulk.n,
-    )
+    every = {"split": steps.split, "bulk": steps.bulk, "folded": steps.folded}
+    forms = {name: form for name, form in every.items() if _can_follow(form)}
+    (median,) = _to_show([steps.median], quantity.statistics["sd"])
+    return WorkedExample(quantity, median, forms, {name: _means(forms[name]) for name in forms})
 
 
 def _can_follow(form: WorkedForm) -> bool:
