@@ -59,6 +59,13 @@ def explain(
     return tuple(problems), tuple(dict.fromkeys([*faults, *longer]))
 
 
+def advised(needed: float, present: int, blinded: bool) -> int:
+    """A blinded number is a power of two times the present one, and so says little of any ESS."""
+    if blinded:
+        return int(present * 2 ** math.ceil(math.log2(needed / present)))
+    return round_up(needed)
+
+
 def _failures(by_criterion: Failures, blinded: bool) -> Failures:
     """Faults before a want of precision. Criteria of one class are explained together."""
     in_order = sorted(by_criterion, key=lambda criterion: criterion.of_precision)
@@ -124,8 +131,7 @@ def _longer_run(
             f"The draws of {slowest.mention} move very slowly, as when parameters are strongly "
             f"correlated or weakly identified. Centre the covariates, or {REPARAMETERISE}."
         )
-    # A blinded length is a power of two times the present one, and so says little of any ESS.
-    draws = present * 2 ** math.ceil(math.log2(needed / present)) if blinded else round_up(needed)
+    draws = advised(needed, present, blinded)
     yield (
         f"{'If that is not enough, run' if faults or is_slow else 'Run'} longer: about "
         f"{count(draws, 'draw')} per chain, {number(draws / present, 2)} times the present "

@@ -40,10 +40,8 @@ def locate_fits(given: Any, plan: Plan, run: RunRecord) -> Located:
     ids = [model.id for model in plan.models]
     recorded = {id: list(fit.draws) for id, fit in run.fits.items() if fit.draws}
     if isinstance(given, Mapping):
-        try:
-            return Located(recorded | {known_model(id, ids, "The fits"): given[id] for id in given})
-        except ValueError as unknown:
-            raise DrawsError(str(unknown)) from None
+        named = {known_model(id, ids, "The fits", DrawsError): given[id] for id in given}
+        return Located(recorded | named)
     folder = _sole_folder(given)
     found = _by_id(folder, ids) if folder else {}
     if len(ids) == 1 and not (found or recorded):

@@ -58,19 +58,18 @@ def on_settings(settings: Sequence[Setting]) -> Iterator[Note]:
 
 def on_scope(subjects: Subjects) -> Iterator[Note]:
     parameters = [quantity for quantity in subjects.quantities if quantity.kind is Kind.PARAMETER]
-    if subjects.excluded:
-        text = _not_assessed(subjects.excluded, "excluded by the plan")
-        yield Note("scope", text, Standing.BESIDE_STATUS)
     declared = [quantity for quantity in parameters if quantity.name in subjects.declared_constant]
-    if allowed := [quantity.name for quantity in declared if quantity.constant]:
-        text = _not_assessed(allowed, "constant, as the plan allows")
-        yield Note("scope", text, Standing.BESIDE_STATUS)
-    fixed = [
-        q.name for q in parameters if q.why_constant and q.name not in subjects.declared_constant
-    ]
-    if fixed:
-        text = _not_assessed(fixed, "fixed by the model")
-        yield Note("scope", text, Standing.BESIDE_STATUS)
+    constant = (quantity.name for quantity in parameters if quantity.why_constant)
+    not_assessed = {
+        "excluded by the plan": subjects.excluded,
+        "constant, as the plan allows": [
+            quantity.name for quantity in declared if quantity.constant
+        ],
+        "fixed by the model": [name for name in constant if name not in subjects.declared_constant],
+    }
+    for why, names in not_assessed.items():
+        if names:
+            yield Note("scope", _not_assessed(names, why), Standing.BESIDE_STATUS)
     if overruled := subjects.computed.overruled:
         text = (
             "The fit’s own variable was used in place of the plan’s definition of the same name: "

@@ -1,18 +1,17 @@
 """One result for a model that was fitted to each of several imputed data sets."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from chainqual.assessment.deviations import Setting
-from chainqual.assessment.explanation import explain
+from chainqual.assessment.explanation import advised, explain
 from chainqual.assessment.fit import Assessment, worst_of_each
 from chainqual.assessment.judging import worst_first
 from chainqual.criteria import CRITERIA
 from chainqual.criteria.base.criterion import Run
 from chainqual.errors import DrawsError
 from chainqual.findings import Finding, Kind, Note, Problem, Status
-from chainqual.formatting import count, listing, round_up
+from chainqual.formatting import count, listing
 from chainqual.grouping import grouped
 from chainqual.quantities.pooled import Error, PooledDecision, PooledQuantity, pool
 from chainqual.quantities.quantity import Quantity
@@ -122,26 +121,19 @@ def _more_precision(pooled: Sequence[PooledQuantity], blinded: bool) -> Iterator
     error, target, draws = max(needs, key=lambda need: need[0].standard / need[1])
     number, allowed = error.imputations, target**2 / _HEADROOM
     between = max(error.of_estimates - error.of_chains, 0)
-
-    def enough(present: int, factor: float) -> int:
-        # A blinded number is a power of two times the present one, and so says little.
-        return (
-            int(present * 2 ** math.ceil(math.log2(factor)))
-            if blinded
-            else round_up(present * factor)
-        )
-
     if between / number <= allowed / 2:
         factor = (error.standard**2 - between / number) / (allowed - between / number)
+        longer = count(advised(draws * factor, draws, blinded), "draw")
         yield (
-            f"Run longer: about {count(enough(draws, factor), 'draw')} per chain. Most of the "
-            "Monte Carlo error comes from the chains, not from the number of imputations."
+            f"Run longer: about {longer} per chain. Most of the Monte Carlo error comes from the "
+            "chains, not from the number of imputations."
         )
     else:
         factor = max(error.of_estimates, error.of_chains) / number / allowed
+        more = advised(number * max(factor, 1.1), number, blinded)
         seeds = ", each with a seed of its own" if error.shared else ""
         yield (
-            f"Use more imputations: about {count(enough(number, max(factor, 1.1)))} in place of "
+            f"Use more imputations: about {count(more)} in place of "
             f"{count(number)}{seeds}. Much of the Monte Carlo error comes from their number, "
             "which longer chains would not reduce."
         )

@@ -81,7 +81,11 @@ def of_supplementary(quantity: Quantity) -> Record:
 
 def of_probability(quantity: Quantity) -> Record:
     keys = ("probability", "mcse", "ess", "interval", "by_chain", "contrary_draws")
-    return {"estimand": quantity.name, **{key: getattr(quantity.probability, key) for key in keys}}
+    return {"estimand": quantity.name, **_copied(quantity.probability, *keys)}
+
+
+def _copied(source: object, *attributes: str) -> Record:
+    return {name: getattr(source, name) for name in attributes}
 
 
 def _identity(quantity: Quantity) -> Record:
@@ -99,16 +103,8 @@ def of_input(source: Draws) -> Record:
 
 
 def of_finding(finding: Finding) -> Record:
-    record: Record = {
-        "subject": finding.subject,
-        "kind": finding.kind.value,
-        "criterion": finding.criterion,
-        "status": finding.status.value,
-        "observed": finding.observed,
-        "limit": finding.limit,
-        "reason": finding.reason,
-        "marginal": finding.marginal,
-    }
+    record = _copied(finding, "subject", "kind", "criterion", "status")
+    record |= _copied(finding, "observed", "limit", "reason", "marginal")
     if finding.variables or finding.stretches:
         stretches = [asdict(stretch) for stretch in finding.stretches]
         record |= {"variables": finding.variables, "stretches": stretches}
@@ -116,7 +112,7 @@ def of_finding(finding: Finding) -> Record:
 
 
 def of_chain(chain: ChainSummary) -> Record:
-    stored = {name: getattr(chain, name) for name in SAMPLER_COLUMNS}
+    stored = _copied(chain, *SAMPLER_COLUMNS)
     hamiltonian = any(value is not None for value in stored.values())
     return {"chain": chain.number, **asdict(chain.source), **(stored if hamiltonian else {})}
 
@@ -125,22 +121,13 @@ def of_decision(decision: Decision) -> Record:
     rule = decision.rule
     return {
         "estimand": decision.estimand,
-        "name": rule.name,
-        "purpose": rule.purpose,
-        "analysis": rule.analysis,
+        **_copied(rule, "name", "purpose", "analysis"),
         "rule": rule.statement(decision.estimand),
-        "probability": decision.probability,
-        "mcse": decision.mcse,
-        "ess": decision.ess,
-        "interval": decision.interval,
+        **_copied(decision, "probability", "mcse", "ess", "interval"),
         "threshold": rule.threshold,
         "tolerance": rule.half_width_tolerance,
-        "by_chain": decision.by_chain,
-        "contrary_draws": decision.contrary_draws,
-        "success": decision.success,
-        "resolved": decision.resolved,
-        "at_threshold": decision.at_threshold,
-        "draws_needed": decision.draws_needed,
+        **_copied(decision, "by_chain", "contrary_draws", "success", "resolved"),
+        **_copied(decision, "at_threshold", "draws_needed"),
     }
 
 

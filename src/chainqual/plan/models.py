@@ -1,12 +1,13 @@
 """The models of a study: each is fitted by itself, and judged under its own part of the plan."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, Field, InstanceOf, ValidationError
 
+from chainqual.errors import PlanError
 from chainqual.formatting import listing, suggestion
 from chainqual.plan.families import expand, family_lists
 from chainqual.plan.limits import ParameterCriteria, RunCriteria
@@ -14,6 +15,7 @@ from chainqual.sampling import Sampling
 from chainqual.schema import Positive, Table, Text, Texts
 
 T = TypeVar("T", bound=Table)
+Refusal = Callable[[str], Exception]
 
 MAX_IMPUTATIONS = 10_000
 _OF_THE_SOFTWARE = ("version", "algorithm", "settings")
@@ -126,10 +128,10 @@ def lineages(models: Sequence[Model]) -> dict[str, list[Model]]:
     return found
 
 
-def known_model(name: str, ids: Sequence[str], place: str) -> str:
+def known_model(name: str, ids: Sequence[str], place: str, error: Refusal = PlanError) -> str:
     if name not in ids:
         others = f" The models are {listing(ids, 12)}." if ids else " The plan has no [[models]]."
-        raise ValueError(f'{place}: there is no model "{name}".{suggestion(name, ids) or others}')
+        raise error(f'{place}: there is no model "{name}".{suggestion(name, ids) or others}')
     return name
 
 

@@ -160,10 +160,7 @@ class Plan(Table):
         return plan
 
     def check_has_model(self, id: str, analysis: str | None) -> None:
-        try:
-            known_model(id, list(self._lineages), "--model")
-        except ValueError as unknown:
-            raise PlanError(str(unknown)) from None
+        known_model(id, list(self._lineages), "--model")
         if not (model := self._lineages[id][-1]).is_run_at(analysis):
             raise PlanError(
                 f'The model "{id}" is planned for {listing(model.analyses)}, but the run record '

@@ -106,11 +106,8 @@ class RunRecord(Table):
                 f"the fingerprint in the signed SAP is {signed}, but {given}. "
                 "Use the plan that was signed."
             )
-        try:
-            for id in self.fits:
-                known_model(id, [model.id for model in plan.models], f'[fits."{id}"]')
-        except ValueError as unknown:
-            raise self.refusal(str(unknown)) from None
+        for id in self.fits:
+            known_model(id, [model.id for model in plan.models], f'[fits."{id}"]', self.refusal)
         if plan.models and self.deviations:
             self._check_each_reason_is_used(plan)
         known = [name.casefold() for name in plan.analyses]

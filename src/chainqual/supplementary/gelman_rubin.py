@@ -3,7 +3,6 @@
 import math
 
 from chainqual.diagnostics import MIN_DRAWS_RHAT, gelman_rubin
-from chainqual.formatting import against
 from chainqual.quantities.quantity import Quantity
 from chainqual.supplementary.base import Statistic, Supplement, Values, decimals, why_undefined
 
@@ -19,17 +18,9 @@ def _rows(quantity: Quantity) -> list[Values]:
     return [{**vars(found), "reason": why if math.isnan(found.estimate) else None}]
 
 
+_COLUMNS = [decimals("Estimate", "gelman_rubin"), decimals("Upper limit", "gelman_rubin_upper")]
 STATISTICS = [
-    Statistic(
-        "gelman_rubin",
-        20,
-        "Gelman–Rubin",
-        _measure,
-        {
-            "Estimate": lambda found: against(found["gelman_rubin"]),
-            "Upper limit": lambda found: against(found["gelman_rubin_upper"]),
-        },
-    ),
+    Statistic("gelman_rubin", 20, "Gelman–Rubin", _measure, _COLUMNS),
     Supplement(
         name="gelman_rubin",
         position=40,

@@ -7,6 +7,7 @@ from chainqual.formatting import MISSING, against
 from chainqual.quantities.quantity import Quantity
 from chainqual.supplementary.base import (
     P_VALUE,
+    Column,
     Statistic,
     Supplement,
     Values,
@@ -26,7 +27,7 @@ def _furthest_from_zero(found: Values) -> str:
     if not defined:
         return MISSING
     _, z, chain = max(defined)
-    return f"{'−' * (z < 0)}{against(abs(z), None, 2)}\N{NO-BREAK SPACE}({chain})"
+    return f"{against(z, None, 2)}\N{NO-BREAK SPACE}({chain})"
 
 
 STATISTICS = [
@@ -35,8 +36,8 @@ STATISTICS = [
         40,
         "Geweke",
         lambda quantity: {"geweke": geweke(quantity.values).tolist()},
-        {"z (chain)": _furthest_from_zero},
-        note=("Geweke’s z is that of the chain (in parentheses) with the largest absolute value."),
+        [Column("z (chain)", "x.xx (x)", _furthest_from_zero)],
+        note="Geweke’s z is that of the chain (in parentheses) with the largest absolute value.",
     ),
     Supplement(
         name="geweke",

@@ -1,9 +1,8 @@
 """The variance ratio, and R-hat without ranks."""
 
 from chainqual.diagnostics import variance_components
-from chainqual.formatting import against
 from chainqual.quantities.quantity import Quantity
-from chainqual.supplementary.base import Statistic, Values
+from chainqual.supplementary.base import Statistic, Values, decimals
 
 
 def _measure(quantity: Quantity) -> Values:
@@ -12,16 +11,6 @@ def _measure(quantity: Quantity) -> Values:
     return {"variance_ratio": ratio, **forms}
 
 
-STATISTICS = [
-    Statistic(
-        "older_rhat",
-        10,
-        "R-hat",
-        _measure,
-        {
-            "V/W": lambda found: against(found["variance_ratio"]),
-            "Classic": lambda found: against(found["rhat_classic"]),
-            "Split": lambda found: against(found["rhat_split"]),
-        },
-    )
-]
+_KEYS = {"V/W": "variance_ratio", "Classic": "rhat_classic", "Split": "rhat_split"}
+_COLUMNS = [decimals(heading, key) for heading, key in _KEYS.items()]
+STATISTICS = [Statistic("older_rhat", 10, "R-hat", _measure, _COLUMNS)]

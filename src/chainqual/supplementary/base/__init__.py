@@ -16,18 +16,6 @@ Values = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Statistic:
-    """Columns of the classical table."""
-
-    name: str
-    position: int
-    heading: str  # above its columns
-    measure: Callable[[Quantity], Values]  # by key in results.json
-    columns: Mapping[str, Callable[[Values], str]]  # each heading, and the text of its cell
-    note: str = ""  # beneath the table
-
-
-@dataclass(frozen=True)
 class Column:
     heading: str
     shell: str  # what stands for its cells in the SAP appendix
@@ -35,6 +23,18 @@ class Column:
 
     def cell(self, row: Values) -> str:
         return self.write(row).replace("-", "−")
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """Columns of the classical table."""
+
+    name: str
+    position: int
+    heading: str  # above its columns
+    measure: Callable[[Quantity], Values]  # by key in results.json
+    columns: Sequence[Column]
+    note: str = ""  # beneath the table
 
 
 @dataclass(frozen=True, kw_only=True)
