@@ -1,11 +1,14 @@
 import ast
+import os
+import re
+import shutil
 import subprocess
 import sys
 
 import pytest
 
 import chainqual as cq
-from chainqual.resources import PACKAGE
+from chainqual.resources import PACKAGE, shipped_folder
 
 LAYERS = [
     {
@@ -60,6 +63,47 @@ def test_the_mathematics_uses_numpy_and_scipy_only():
     paths = (PACKAGE / "diagnostics").rglob("*.py")
     used = {name.split(".")[0] for path in paths for name in imports(path)}
     assert used - sys.stdlib_module_names == {"chainqual", "numpy", "scipy"}
+
+
+def test_no_template_patches_text():
+    templates = shipped_folder("templates").rglob("*.html")
+    assert [each.name for each in templates if re.search(rb"replace\(", each.read_bytes())] == []
+
+
+NEW_CRITERION = """
+from chainqual.criteria.base.statistic import StatisticCriterion
+
+class Narrow(StatisticCriterion):
+    name, key, label, position, default = "sd", "sd_max", "Posterior spread", 31, 5
+    headline, remedies = "The posterior of {} is wide.", ("Enrol more patients.",)
+
+    def ample_ess(self, limit, chains, quantities):
+        return 0
+
+CRITERIA = [Narrow()]
+"""
+WITH_IT = """
+import numpy as np, chainqual as cq
+from chainqual.cli.verdict import print_assessment
+from chainqual.documents.appendix import appendix_document
+from chainqual.documents.starter import starter_plan
+result = cq.assess(np.random.default_rng(1).normal(size=(4, 1000)), "plan.toml")
+print_assessment(result)
+print(starter_plan(None), appendix_document(result).text)
+"""
+
+
+@pytest.mark.slow
+def test_a_new_criterion_is_one_file(tmp_path):
+    package = shutil.copytree(PACKAGE, tmp_path / "chainqual")
+    shutil.copytree(shipped_folder("templates"), package / "templates", dirs_exist_ok=True)
+    (package / "criteria" / "narrow.py").write_text(NEW_CRITERION)
+    (tmp_path / "plan.toml").write_text("format = 1\nstudy.protocol = 'P'\ncriteria.sd_max = 0.5")
+    command, environment = [sys.executable, "-c", WITH_IT], os.environ | {"PYTHONUTF8": "1"}
+    output = subprocess.check_output(command, cwd=tmp_path, env=environment, encoding="utf-8")
+    on_terminal = ["Criteria not met.", "The posterior of x is wide.", "1. Enrol more patients."]
+    in_documents = ["sd_max = 5", "Posterior spread At most 0.5"]
+    assert [text for text in on_terminal + in_documents if text not in output] == []
 
 
 def test_one_module_reads_the_clock():

@@ -75,12 +75,12 @@ def round_up(value: float) -> int:
     return int(math.ceil(value / unit) * unit)
 
 
-def listing(items: Iterable[object], most: int = 5) -> str:
+def listing(items: Iterable[object], most: int = 5, last: str = "and") -> str:
     """The items as in a sentence, or the first `most` and how many more there are."""
     texts = [str(item) for item in items]
     if len(texts) > most + 1:
         texts[most:] = [f"{len(texts) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+    return f" {last} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -560,7 +560,9 @@ def test_the_right_one_of_several(record):
                 result = assess(stuck, blinded=blinded)
                 each.equal("Stuck", finding(result, "stuck_chain").variables, [*names])
             result = assess({"q1": z + last, "q2": z + 2 * last}, *only_rhat, blinded=True)
-            each.equal("Blinded", [q.name for q in result.ranked_parameters], ["q1", "q2"][::step])
+            each.equal(
+                "Blinded", [q.name for q in result.parameters_worst_first], ["q1", "q2"][::step]
+            )
             both, *alone = (
                 cq.assess({"z": z}, plan(*only_rhat, "rhat_max = false", *own))
                 for own in (blocks[::step], blocks[:1], blocks[1:])

@@ -191,7 +191,7 @@ def test_what_is_assessed(record, tmp_path):
 
     good, slow = healthy(draws=1000), np.repeat(healthy(1, draws=50), 20, axis=1)
     result = cq.assess({"good": good, "fixed": 0 * good, "gaps": np.nan * good, "slow": slow})
-    ranked = [verdict.name for verdict in result.ranked_parameters]
+    ranked = [verdict.name for verdict in result.parameters_worst_first]
     record.equal("Worst first", ranked, ["slow", "fixed", "gaps", "good"], source=SPEC)
     plotted = [detail.name for detail in result.worst_parameters]
     record.equal("Looked at closely", plotted, ["slow", "good"], source=SPEC)

@@ -109,7 +109,9 @@ def test_the_worst_value_and_the_length(record):
         ({"rhat_max": 1.001}, cq.rhat),
         ({"ess_bulk_min": 900}, lambda x: -cq.ess(x)),
     ):
-        ranked = [each.name for each in cq.assess(draws, plan(limits(**chosen))).ranked_parameters]
+        ranked = [
+            each.name for each in cq.assess(draws, plan(limits(**chosen))).parameters_worst_first
+        ]
         expected = sorted(draws, key=lambda name: -nearness(draws[name]))
         record.equal("Parameters, the worst first", ranked, expected, source=Source.INVARIANCE)
 

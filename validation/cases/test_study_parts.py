@@ -686,7 +686,7 @@ def test_whom_a_study_names(record):
             [finding(result, "divergences").observed, result.divergences],
             [2, 3],
         )
-        each.equal("Worst first", [q.name for q in result.ranked_parameters], ["c", "b"])
+        each.equal("Worst first", [q.name for q in result.parameters_worst_first], ["c", "b"])
 
 
 @family.oq(9, "STU-01", "STU-02", "STU-04", "EST-04", "BLD-01")
@@ -802,7 +802,7 @@ def test_no_part_speaks_for_the_others(record):
     for variables, name, shift in ((first, "b", 3), (first, "d", 1), (second, "c", 2)):
         variables[name] += shift * np.eye(2, 1)
     ranked = pool([first, second], "[criteria]\ness_bulk_min = false\ness_tail_min = false")
-    order = [quantity.name for quantity in ranked.ranked_parameters]
+    order = [quantity.name for quantity in ranked.parameters_worst_first]
     record.equal("Worst first", order, ["b", "c", "d"], source=TRUTH)
     asked = plan("[reporting]\nsupplementary = 'heidelberger_welch'")
     rows = cq.assess({"b": centred(1) * np.eye(2, 1)}, asked).to_dict()["supplementary"]

@@ -36,7 +36,7 @@ def blind(result: Assessment, with_ranks: bool = True) -> Assessment:
         blinded=True,
         estimands=estimands,
         parameters=parameters,
-        ranked_parameters=tuple(sorted(parameters, key=lambda each: each.status.place)),
+        parameters_worst_first=tuple(sorted(parameters, key=lambda each: each.status.place)),
         worst_parameters=(),
         run_findings=tuple(map(_finding, result.run_findings)),
         chains=result.chains,

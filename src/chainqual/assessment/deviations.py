@@ -58,12 +58,12 @@ class Setting:
         """A deviation, or whatever else the run record gives a reason for."""
         return self.agreement is Agreement.DEVIATION or self.reason is not None
 
-    def shown(self, value: Value | None) -> str:
+    def shown(self, value: Value | None, separator: str = "; ") -> str:
         """The planned or the actual value as text."""
         if value is None:
             return "not stated"
         if isinstance(value, tuple):
-            return "; ".join(map(self.shown, value))
+            return separator.join(map(self.shown, value))
         return str(value) if isinstance(value, str) or self.name == "seeds" else exact(value)
 
 
@@ -74,16 +74,13 @@ def compare_settings(draws: Draws, plan: Plan, run: RunRecord) -> tuple[Setting,
     actual = declared | read
     _check_length(run, draws, actual.get("thin"))
     planned |= _draws_implied(plan.sampling, planned, actual)
+    origins = dict.fromkeys(declared, Origin.DECLARED) | dict.fromkeys(read, Origin.FILES)
     return tuple(
         Setting(
             name,
             planned.get(name),
             actual.get(name),
-            Origin.FILES
-            if name in read
-            else Origin.DECLARED
-            if name in declared
-            else Origin.NOT_STATED,
+            origins.get(name, Origin.NOT_STATED),
             _agreement(name, planned, actual),
             run.deviations.get(name),
         )

@@ -38,7 +38,7 @@ class Assessment:
     blinded: bool
     estimands: tuple[Quantity, ...]  # in the plan's order
     parameters: tuple[Quantity, ...]  # in the draws' order
-    ranked_parameters: tuple[Quantity, ...]  # the worst first
+    parameters_worst_first: tuple[Quantity, ...]
     worst_parameters: tuple[Quantity, ...]  # the first few of those that can be plotted
     run_findings: tuple[Finding, ...]
     chains: tuple[ChainSummary, ...]

@@ -45,9 +45,9 @@ def judge_subjects(subjects: Subjects, criteria: Sequence[Criterion]) -> Assessm
     of_run = [f for found in run.findings.values() for f in found if f.kind is Kind.RUN]
     judged = [replace(q, findings=run.findings_on(q), values=NO_DRAWS) for q in run.quantities]
     with_draws = dict(zip(judged, run.quantities, strict=True))
-    ranked = worst_first((q for q in judged if q.kind is Kind.PARAMETER), of_run)
+    in_order = worst_first((q for q in judged if q.kind is Kind.PARAMETER), of_run)
     estimands = [q for q in judged if q.kind is Kind.ESTIMAND]
-    plotted = [q for q in ranked if q.varies][:WORST_SHOWN]
+    plotted = [q for q in in_order if q.varies][:WORST_SHOWN]
     kept = {q: _for_plots(q, with_draws[q], of_run) for q in (*estimands, *plotted)}
     problems, advice = explain(run, blinded)
     return Assessment(
@@ -58,7 +58,7 @@ def judge_subjects(subjects: Subjects, criteria: Sequence[Criterion]) -> Assessm
         blinded=blinded,
         estimands=tuple(kept[q] for q in estimands),
         parameters=tuple(kept.get(q, q) for q in judged if q.kind is Kind.PARAMETER),
-        ranked_parameters=tuple(kept.get(q, q) for q in ranked),
+        parameters_worst_first=tuple(kept.get(q, q) for q in in_order),
         worst_parameters=tuple(kept[q] for q in plotted),
         run_findings=tuple(of_run),
         chains=run.chains,

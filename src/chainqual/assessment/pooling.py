@@ -39,7 +39,7 @@ def pool_imputations(results: Sequence[Assessment]) -> Assessment:
         worst,
         estimands=tuple(quantity for quantity in judged if quantity.kind is Kind.ESTIMAND),
         parameters=tuple(parameters),
-        ranked_parameters=tuple(worst_first(parameters, ())),
+        parameters_worst_first=tuple(worst_first(parameters, ())),
         worst_parameters=(),
         imputation=None,
         supplementary=Supplementary(),

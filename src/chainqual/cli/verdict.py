@@ -79,7 +79,7 @@ def _print_fit(result: Assessment) -> None:
     _print_quantities("Estimand", result.estimands, result.blinded)
     shown = result.parameters
     if len(shown) > MOST_PARAMETERS:
-        shown = result.ranked_parameters[:MOST_PARAMETERS]
+        shown = result.parameters_worst_first[:MOST_PARAMETERS]
     _print_quantities("Parameter", shown, result.blinded)
     if len(shown) < len(result.parameters):
         tally = Counter(quantity.status for quantity in result.parameters)

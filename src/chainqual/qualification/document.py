@@ -76,6 +76,7 @@ def _render(kind: str, result: Qualification, suite: Path, context: dict[str, An
             "plot": chains_plot,
             "purpose": purpose,
             "rounded": rounded,
+            "terms": _terms,
             "runs_of_a_kind": _runs_of_a_kind,
         },
     )
@@ -89,6 +90,12 @@ def rounded(text: str, digits: int) -> str:
         return short.replace("-", "−")
 
     return _DECIMAL.sub(shorten, text)
+
+
+def _terms(tolerance: str) -> list[str]:
+    """Each term of "1e-08 relative + 1e-12 absolute", short enough for a column."""
+    short = re.sub(r" (rel|abs)(?:ative|olute)", "\N{NO-BREAK SPACE}\\1.", tolerance)
+    return short.replace("e-0", "e-").replace("-", "−").split(" + ")
 
 
 def _stage(name: str, every_case: Sequence[Case]) -> Stage:
