@@ -1,7 +1,7 @@
 """Panels at fixed places, with chains drawn over one another or side by side.
 
-An appendix has about seven panels for each estimand. They are not matplotlib's Axes, with which
-the same figure takes more than four times as long to draw.
+An appendix has about seven panels for each estimand. With matplotlib's Axes and its own PDF and
+PNG output, such a figure takes four times as long.
 """
 
 import math

@@ -1,7 +1,7 @@
 """A picture as plain shapes and labels, which every format then paints.
 
-matplotlib's own PDF and PNG output takes half as long again, and its PDF has subsets of fonts,
-which the profile forbids. A drawing's lengths are in points, from the bottom left corner.
+matplotlib's own PDF has subsets of fonts, which the profile forbids. A drawing's lengths are in
+points, from the bottom left corner.
 """
 
 import re
