@@ -26,7 +26,7 @@ def test_whole_numbers_keep_their_sign_and_rounding(cell, neighbour):
     assert parse(cell, neighbour)[0].hex() == parse(neighbour, cell)[1].hex() == float(cell).hex()
 
 
-@given(st.text('0123456789.eE+-naifNA# \t"x_\x1e', max_size=6), st.integers(0, 2))
+@given(st.text('0123456789.eE+-naifNA# \t"x_[]{}\x1e', max_size=6), st.integers(0, 2))
 def test_the_fast_parser_accepts_nothing_that_the_grammar_does_not(cell, place):
     cells = ["1", "2"]
     cells.insert(place, cell)
@@ -38,7 +38,23 @@ def test_the_fast_parser_accepts_nothing_that_the_grammar_does_not(cell, place):
 
 
 @pytest.mark.parametrize(
-    "cell", ["1_0", "0x10", "1.2.3", "1e", "1 2", "１", "5%", "1\n2", "1\x1e2"]
+    "cell",
+    [
+        "1_0",
+        "0x10",
+        "1.2.3",
+        "1e",
+        "1 2",
+        "１",
+        "5%",
+        "1\n2",
+        "1\x1e2",
+        "[1]",
+        "1]",
+        "null",
+        '"1"',
+        "\ud800",
+    ],
 )
 def test_near_numbers_are_refused_and_not_quoted(cell):
     with pytest.raises(DrawsError, match="cell 1: the cell holds text") as raised:

@@ -191,6 +191,10 @@ def test_unusual_cells(record, tmp_path):
     draws = cq.read_draws(write(tmp_path / "output.csv", files.stan_text(rows, ["a", "b"])))
     record.close("The cells", draws["a"][0], list(cells.values()), source=Source.INPUT)
     record.close("The other variable", draws["b"][0], np.arange(10), source=Source.INPUT)
+    # A file of plain numbers goes to another parser.
+    draws = cq.read_draws(write(tmp_path / "plain.csv", files.stan_text(rows[:4], ["a", "b"])))
+    plain = list(cells.values())[:4]
+    record.close("The first four alone", draws["a"][0], plain, source=Source.INPUT)
 
 
 @family.oq(10, "RDR-02", "RDR-05")

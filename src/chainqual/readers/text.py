@@ -2,21 +2,20 @@
 
 import io
 import re
-import struct
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import cast
 
 import numpy as np
+import simdjson
 from numpy.typing import NDArray
-from pydantic import StrictFloat, TypeAdapter
 
 from chainqual.readers.source import Source
 
 Line = tuple[int, str]  # with its number
 
 _BLOCK_CELLS = 20_000
-_JSON_NUMBERS = TypeAdapter(list[StrictFloat])
 
 _DECIMAL = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 # What R, Python, SAS, Excel, Fortran and the C libraries write, and the plain form of each.
@@ -146,19 +145,20 @@ def _parse_block(
 
 
 def _parse(cells: str, separator: str) -> NDArray[np.float64]:
-    """Both parsers round correctly. That of JSON takes half to a quarter of the time."""
-    listed = f"[{cells.replace(separator, ',')} ]"
-    with suppress(ValueError):
-        numbers = _JSON_NUMBERS.validate_json(listed)
-        if not _has_whole_minus_zero(listed):
-            return np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers))  # twice np.array's pace
+    """Both parsers round correctly. That of JSON is several times as fast."""
+    listed = f"[{cells.replace(separator, ',')} ]".encode()
+    # It would flatten a list within the list. What is no JSON number it refuses in three ways.
+    if "[" not in cells and not _has_whole_minus_zero(listed):
+        with suppress(ValueError, TypeError, RuntimeError):
+            numbers = cast(simdjson.Array, simdjson.Parser().parse(listed))
+            return np.frombuffer(numbers.as_buffer(of_type="d"))
     # The 0 in front gives every cell a separator before it, and keeps the line from being blank.
     line = f"0{separator}{cells}".replace(f"{separator}NA", f"{separator}nan")
     return np.loadtxt([line], delimiter=separator, comments=None, ndmin=1)[1:]
 
 
-def _has_whole_minus_zero(text: str) -> bool:
+def _has_whole_minus_zero(text: bytes) -> bool:
     """-0 before a comma or white space. To JSON it is an integer, which loses the sign."""
-    codes = np.frombuffer(text.encode(), np.uint8)
+    codes = np.frombuffer(text, np.uint8)
     minus_zero = (codes[:-2] == ord("-")) & (codes[1:-1] == ord("0"))
     return bool((minus_zero & (codes[2:] <= ord(","))).any())
