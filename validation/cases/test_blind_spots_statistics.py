@@ -189,6 +189,7 @@ def test_warm_up_against_the_definition(record, size):
     kinds += [inputs.cauchy, healthy.poisson, inputs.uniform, healthy.random_walk]
     kinds += [partial(inputs.bernoulli, probability=p) for p in (0.002, 0.05, 0.5)]
     openings = [(0, 1), (30, 1), (-30, 3), ((9, -4, 3, 0), 10), ((0, 50, 4, -3), 20), (3, 30)]
+    openings.append(((0, -50, 0, 0), 3))
     variants = [
         faulty.warm_up(10 * seed + turn, (*size, 1), start=start, draws=draws, base=kind)
         for seed, kind in enumerate(kinds)

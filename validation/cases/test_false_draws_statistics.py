@@ -193,7 +193,8 @@ def test_resampling_against_the_definition(record, variables):
 
     Objective: the surprise and the counts of rows equal their definitions.
     Input: 3 chains × 100 draws that are continuous, rounded, discrete, Metropolis or copied, as
-    drawn, resampled from 4, 5, 30 or all rows, and resampled within chains.
+    drawn, resampled from 4, 5, 30 or all rows, and resampled within chains; alone, and between
+    two 0/1 variables.
     """
     size = (3, 100, variables)
     kinds = [inputs.normal, healthy.four_digits, healthy.difference_of_rates, healthy.poisson]
@@ -205,6 +206,11 @@ def test_resampling_against_the_definition(record, variables):
     observed = [[r.surprise, r.recurring, r.distinct] for r in map(resampling.of_rows, runs)]
     expected = [reference.resampling(as_lists(x)) for x in runs]
     record.close("Surprise and rows", observed, expected, **DEFINED)
+    in_parts = [(x[..., :1] > 0, x, x[..., -1:] > 1) for x in runs]
+    found = [resampling.of_rows(*(1.0 * part for part in parts)) for parts in in_parts]
+    expected = [reference.resampling(as_lists(np.dstack(parts))) for parts in in_parts]
+    observed = [[each.surprise, each.recurring, each.distinct] for each in found]
+    record.close("Between two indicators, in three parts", observed, expected, **DEFINED)
 
 
 @family.oq(10, "CRI-09")
