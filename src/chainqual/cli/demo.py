@@ -6,7 +6,6 @@ import click
 
 from chainqual.cli import options
 from chainqual.cli.terminal import finish, say, say_written
-from chainqual.writers import start_typesetter
 
 
 @click.command(short_help="Run a bundled example, start to finish.")
@@ -28,6 +27,8 @@ def demo(study: bool, output: Path | None, overwrite: bool) -> None:
 
     The plan, the run record and the draws are left beside them, as a starting point for your own.
     """
+    from chainqual.writers import start_typesetter
+
     start_typesetter()
     from chainqual.cli.verdict import print_assessment
     from chainqual.demo import write_demo, write_study_demo

@@ -6,7 +6,6 @@ import click
 
 from chainqual.cli import options
 from chainqual.cli.terminal import say, say_written
-from chainqual.writers import start_typesetter
 
 
 @click.command(short_help="Write the appendix for the statistical analysis plan.")
@@ -20,6 +19,8 @@ def plan(path: Path, output: Path, rtf: bool, overwrite: bool) -> None:
     It says how convergence will be judged, and simulates how the criteria behave at the planned
     chains and draws.
     """
+    from chainqual.writers import start_typesetter
+
     start_typesetter()
     from chainqual.documents.sap import FILE_NAMES, write_sap_appendix
     from chainqual.plan import read_plan

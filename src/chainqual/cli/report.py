@@ -8,7 +8,6 @@ import click
 from chainqual.cli import options
 from chainqual.cli.check import assess_files
 from chainqual.cli.terminal import finish, say_written
-from chainqual.writers import start_typesetter
 
 
 @click.command(short_help="Write the convergence appendix of a fit.")
@@ -35,6 +34,8 @@ def report(
     DRAWS are the sampler's files, or a folder that holds one fit. If the plan has models, give the
     folder that holds a fit of each. The appendix is written whether or not the criteria are met.
     """
+    from chainqual.writers import start_typesetter
+
     start_typesetter()
     from chainqual.cli.verdict import print_verdict
     from chainqual.documents.appendix import FILE_NAMES, write_appendix
