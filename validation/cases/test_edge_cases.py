@@ -304,3 +304,22 @@ def test_ranks_of_close_draws(record):
     )
     record.step("A draw's rank is the number below it, plus half of one more than the number tied.")
     record.close("Ranks", diagnostics.ranks(x), below + (tied + 1) / 2, source=Source.CLOSED_FORM)
+
+
+@family.oq(13, "DIA-08")
+def test_non_finite_among_others(record):
+    """One variable of three holds a draw that is NaN or infinite.
+
+    Objective: its diagnostics are NaN, and those of its neighbours equal their definitions.
+    Input: 4 normal chains of 101 draws of 3 variables, with draw 1 of chain 2 of the second
+    replaced.
+    """
+    statistics = [*c.RHATS, *c.ESSES, *c.MCSES]
+    x = inputs.normal(13, (4, 101, 3))
+    beside = np.transpose([c.defined(statistics, x[..., place]) for place in (0, 2)])
+    defined = {"rel": c.TOLERANCE, "source": Source.REFERENCE}
+    for name, value in {"NaN": nan, "Infinity": inf, "Minus infinity": -inf}.items():
+        x[1, 0, 1] = value
+        found = c.observed(statistics, x)
+        record.close(f"{name}: that variable", found[:, 1], nan, **SPECIFIED)
+        record.close(f"{name}: the others", found[:, ::2], beside, **defined)
