@@ -45,7 +45,7 @@ def centre(values: Floats) -> tuple[Floats, Floats]:
     Taking off an actual value first removes any offset, and leaves a constant exactly zero.
     """
     deviations = values - values[..., :1]
-    rest = deviations.mean(axis=-1)
+    rest = deviations.sum(axis=-1) / values.shape[-1]  # `mean` costs more on short rows
     deviations -= rest[..., None]
     return deviations, rest
 

@@ -84,18 +84,18 @@ class Sorting:
         row_starts = self.shape[1] * np.arange(len(block) + 1)
         self._places, self._close = _rough_order(pool(block))
         self._places += row_starts[:-1, None]  # in the flattened block
-        places, close = self._places.ravel(), np.flatnonzero(self._close)
+        places, close = self._places.ravel(), self._close.nonzero()[0]
         values, bounds = block.take(places[self._close]), close.searchsorted(row_starts)
         falls, is_edge = np.empty((2, len(values) + 1), dtype=bool)
         falls[1:-1], falls[bounds] = values[:-1] > values[1:], False
-        for row in np.flatnonzero(np.logical_or.reduceat(falls, bounds[:-1])):
+        for row in np.logical_or.reduceat(falls, bounds[:-1]).nonzero()[0]:
             part = slice(bounds[row], bounds[row + 1])
             order = values[part].argsort(kind="stable")
             values[part], places[close[part]] = values[part][order], places[close[part][order]]
         # A run of equal values has the mean of its first and its last rank.
         is_edge[1:-1], is_edge[bounds] = values[:-1] != values[1:], True
-        edges = np.flatnonzero(is_edge)
-        self._lengths = np.diff(edges)
+        edges = is_edge.nonzero()[0]
+        self._lengths = edges[1:] - edges[:-1]
         self._entries = 2 * (close[edges[:-1]] % self.shape[1]) + self._lengths - 1
 
     def __getitem__(self, index: Any) -> Floats:
@@ -103,8 +103,8 @@ class Sorting:
 
     def by_rank(self, table: Floats) -> Floats:
         """For each draw, the entry that stands in `table` as its rank does in `possible_ranks`."""
-        in_order = np.tile(table[::2], len(self._places))
-        in_order[self._close] = np.repeat(table[self._entries], self._lengths)
+        in_order = table[None, ::2].repeat(self.shape[0], axis=0).ravel()
+        in_order[self._close] = table[self._entries].repeat(self._lengths)
         result = np.empty_like(in_order)
         result[self._places.ravel()] = in_order
         return result.reshape(self._block.shape)

@@ -124,10 +124,10 @@ def variance_components(x: ArrayLike) -> VarianceComponents:
 
 def analyse_variance(x: Chains) -> Variances:
     """W, the mean of the chains' variances; B, n times the variance of their means; and V."""
-    n = x.values.shape[-1]
+    _, m, n = x.values.shape
     deviations, means = centred(x)
     variances = mean_square(deviations)
-    within = variances.mean(axis=-1)  # equation 2
+    within = variances.sum(axis=-1) / m  # equation 2
     between = n * sample_variance(means)  # equation 1
     pooled = (n - 1) / n * within + between / n  # equation 3
     return Variances(means, variances, within, between, pooled, pooled / within)
