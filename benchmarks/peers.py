@@ -19,7 +19,7 @@ PROGRAMS = {
 @dataclass(frozen=True)
 class Peers:
     folder: Path
-    python: str  # 3.12 or later, which arviz-stats needs
+    python: str
 
     def program(self, name: str) -> Path:
         """The peer's interpreter or executable, installed first if its folder is absent."""

@@ -208,7 +208,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where the peers are, or are to be installed")
     parser.add_argument("rows", nargs="*", help=f"default: all of {', '.join(ROWS)}")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--python", default="python3.12", help="for the peers' environments")
+    parser.add_argument("--python", default=sys.executable, help="for the peers' environments")
     arguments = parser.parse_intermixed_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"unknown rows: {', '.join(sorted(unknown))}")

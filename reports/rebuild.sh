@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Rebuilds the example documents, and the README's picture, from a fresh installation.
-# Needs Python, Pango and Poppler's pdftoppm and pdftotext.
+# Needs Python 3.14, Pango and Poppler's pdftoppm and pdftotext.
 set -euo pipefail
 reports=$(cd "$(dirname "$0")" && pwd)
 data=$reports/../validation/data
@@ -9,7 +9,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 # Not editable, so that the validation can conclude "qualified".
-python3 -m venv venv
+python3.14 -m venv venv
 venv/bin/pip install -q "$reports/.."
 chainqual() { venv/bin/chainqual "$@" || [ $? -eq 1 ]; } # 1: criteria not met
 

@@ -123,18 +123,19 @@ def _fonts(pdf, added):
 def _navigation(pdf, pages):
     named = pikepdf.NameTree(pdf.Root.Names.Dests) if "/Dests" in pdf.Root.get("/Names", {}) else {}
     links = [link.Dest for sheet in pdf.pages for link in _links(sheet) if "/Dest" in link]
-    targets = [named.get(str(to)) if isinstance(to, pikepdf.String) else to for to in links]
     bookmarks = list(_bookmarks(pdf.open_outline().root, 1))
-    places = [_place(target) for target in targets + [mark.destination for mark, _ in bookmarks]]
+    places = [_place(to, named) for to in links + [mark.destination for mark, _ in bookmarks]]
     if None in places:
         yield "A link or bookmark leads nowhere, or does not inherit the zoom."
+    if len(set(places[len(links) :])) < len(bookmarks):
+        yield "Two bookmarks lead to one place."
     if not bookmarks or max(depth for _, depth in bookmarks) > 4:
         yield "The file has no bookmarks, or more than four levels of them."
     titles = [mark.title for mark, _ in bookmarks]
     if "Contents" in titles or len(pages) > _PAGES_WITHOUT_CONTENTS:
-        linked = set(places[: len(targets)])
+        linked = set(places[: len(links)])
         for mark, _ in bookmarks[1:]:  # the first is the title
-            if mark.title != "Contents" and _place(mark.destination) not in linked:
+            if mark.title != "Contents" and _place(mark.destination, named) not in linked:
                 yield f"The contents have no link to the bookmark {mark.title!r}."
     for run in (run for page in pages for run in page.runs if _is_caption(run)):
         if not any(title.startswith(f"{run.text.strip()[:-1]} ") for title in titles):
@@ -151,8 +152,12 @@ def _bookmarks(items, depth):
         yield from _bookmarks(item.children, depth + 1)
 
 
-def _place(destination):
+def _place(destination, named):
     """The page and height of a destination that keeps the reader's zoom."""
+    if isinstance(destination, pikepdf.String):
+        destination = named.get(str(destination))
+    if isinstance(destination, pikepdf.Dictionary):
+        destination = destination.get("/D")
     if destination is None or destination[1] != "/XYZ" or destination[4]:
         return None
     return destination[0].objgen, round(float(destination[3]))

@@ -91,7 +91,7 @@ def _ask(process: Any, log: Path, request: tuple[Any, ...]) -> Any:
     try:
         _send(request, process.stdin)
         answer = pickle.load(process.stdout)
-    except (OSError, EOFError, pickle.UnpicklingError):
+    except OSError, EOFError, pickle.UnpicklingError:
         process.kill()
         last_words = log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
         status = process.wait()
@@ -109,7 +109,7 @@ def _send(message: object, pipe: IO[bytes]) -> None:
     pipe.flush()
 
 
-def _stop(process: "subprocess.Popen[bytes]", folder: str, parent: int) -> None:
+def _stop(process: subprocess.Popen[bytes], folder: str, parent: int) -> None:
     if os.getpid() == parent:
         with suppress(OSError), process:
             process.kill()

@@ -18,14 +18,14 @@ class VariableGroup:
     values: NDArray[np.float64]  # (chain, draw, variable), in any memory layout
     iterations: NDArray[np.float64] | None = None  # as the first chain numbers its draws
 
-    def only(self, columns: Sequence[int]) -> "VariableGroup":
+    def only(self, columns: Sequence[int]) -> VariableGroup:
         """Those variables, without a copy if they are neighbours."""
         names, first = tuple(self.names[column] for column in columns), min(columns, default=0)
         if list(columns) == list(range(first, end := first + len(columns))):
             return VariableGroup(names, self.values[..., first:end], self.iterations)
         return VariableGroup(names, self.values[..., columns], self.iterations)
 
-    def without(self, names: Container[str]) -> "VariableGroup":
+    def without(self, names: Container[str]) -> VariableGroup:
         kept = [column for column, name in enumerate(self.names) if name not in names]
         return self if len(kept) == len(self.names) else self.only(kept)
 
@@ -42,7 +42,7 @@ class Chain:
     seed: int | None = None
     stream: int | None = None  # CmdStan's chain id, which picks a stream of the seed
 
-    def after(self, warmup_rows: int) -> "Chain":
+    def after(self, warmup_rows: int) -> Chain:
         """With the rows of a warm-up that was stored apart from the draws."""
         return replace(self, rows_read=self.draws + warmup_rows, warmup_dropped=warmup_rows)
 
@@ -58,7 +58,7 @@ class SamplerStatistics:
     step_size: NDArray[np.float64] | None = None
     acceptance: NDArray[np.float64] | None = None
 
-    def __getitem__(self, part: slice | tuple[slice, slice]) -> "SamplerStatistics":
+    def __getitem__(self, part: slice | tuple[slice, slice]) -> SamplerStatistics:
         return SamplerStatistics(**{k: v[part] for k, v in vars(self).items() if v is not None})
 
 

@@ -1,13 +1,9 @@
 """Values gathered under their keys."""
 
 from collections.abc import Iterable
-from typing import TypeVar
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
 
 
-def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
+def grouped[Key, Value](pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
     """The keys, and the values of each, stay in the order given."""
     groups: dict[Key, list[Value]] = {}
     for key, value in pairs:

@@ -9,8 +9,7 @@ def thread_count() -> int:
     """The value of CHAINQUAL_THREADS, or else the number of CPUs that this process may use."""
     setting = os.environ.get("CHAINQUAL_THREADS", "").strip()
     if not setting:
-        affinity = getattr(os, "sched_getaffinity", None)  # Linux only
-        return len(affinity(0)) if affinity else os.cpu_count() or 1
+        return os.process_cpu_count() or 1
     if not setting.isdecimal() or int(setting) < 1:
         raise ChainqualError(
             f"CHAINQUAL_THREADS is {setting!r}. Set it to a whole number of at least 1, "

@@ -62,12 +62,9 @@ def test_the_thread_count_is_the_setting_or_the_usable_cpus(monkeypatch):
     monkeypatch.setenv("CHAINQUAL_THREADS", " 7 ")
     assert blocks.thread_count() == 7
     monkeypatch.delenv("CHAINQUAL_THREADS")
-    monkeypatch.setattr(os, "sched_getaffinity", {0: {1, 4, 5}}.get, raising=False)
-    assert blocks.thread_count() == 3
-    monkeypatch.delattr(os, "sched_getaffinity")
-    monkeypatch.setattr(os, "cpu_count", lambda: 6)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 6)
     assert blocks.thread_count() == 6
-    monkeypatch.setattr(os, "cpu_count", lambda: None)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: None)
     assert blocks.thread_count() == 1
 
 

@@ -34,4 +34,4 @@ def test_a_file_cut_anywhere_before_its_footer_is_refused(chain):
 
 def test_a_refusal_holds_no_users_path(chain):
     texts = stan_text(ROWS, data="/home/ann/d.json"), stan_text(ROWS, data="d.json")
-    assert "ann" not in refusal(list(map(chain, texts, ("a.csv", "b.csv"))))
+    assert "ann" not in refusal(list(map(chain, texts, ("a.csv", "b.csv"), strict=True)))

@@ -67,6 +67,24 @@ def test_bookmarks_nest_tables_and_figures_under_their_section(plain_pdf):
         }
 
 
+def test_each_bookmark_leads_to_its_own_heading_or_caption(plain_pdf):
+    def flat(items):
+        return [each for item in items for each in (item, *flat(item.children))]
+
+    pages = read_pages(plain_pdf)
+    with pikepdf.open(io.BytesIO(plain_pdf)) as pdf:
+        places = []
+        for item in flat(pdf.open_outline().root):
+            sheet, _, _, top, _ = item.destination
+            page = pages[pikepdf.Page(sheet).index]
+            below = [run for run in page.runs if run.box.top <= top]
+            if not item.title.startswith("Figure"):  # whose caption follows the picture
+                below = [run for run in below if run.box.top > top - 15]
+            assert item.title.split()[-1] in squeezed("".join(run.text for run in below))
+            places.append((page.number, -top))
+    assert places == sorted(set(places))
+
+
 def test_numbers_align_on_the_decimal_point(plain_pdf):
     boxes = {run.text: run.box for run in read_pages(plain_pdf)[0].runs}
     digit, point = 9.5 * 0.5, 9.5 * 0.25

@@ -60,7 +60,7 @@ def nest_bookmarks(pdf):
 
 
 def fix_zoom(pdf):
-    pdf.Root.Names.Dests.Names[1][4] = 2
+    pdf.Root.Names.Dests.Names[-1].D[4] = 2
 
 
 def drop_claim(pdf):
@@ -87,6 +87,7 @@ FAULTS = {
     "cannot be searched": lambda pdf: font(pdf)[1].ToUnicode.write(b"begincmap endcmap"),
     "no bookmarks": lambda pdf: pdf.Root.__delitem__("/Outlines"),
     "four levels": nest_bookmarks,
+    "lead to one place": nest_bookmarks,
     "inherit the zoom": fix_zoom,
     "no link to the bookmark '1 Section'": lambda pdf: setattr(pdf.pages[0], "Annots", Array()),
     "Table 7. has no bookmark": lambda pdf: write(pdf, "Table 7.", size=10, bold=True),

@@ -29,7 +29,9 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 )
 @click.option("--sample", type=click.IntRange(1), help="Try only this many mutants of each part.")
 @click.option("--seed", default=1, show_default=True, help="Of the sample.")
-@click.option("--workers", type=click.IntRange(1), default=os.cpu_count(), help="Trials at once.")
+@click.option(
+    "--workers", type=click.IntRange(1), default=os.process_cpu_count(), help="Trials at once."
+)
 @click.option(
     "--seconds",
     type=click.FloatRange(0),

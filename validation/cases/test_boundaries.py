@@ -88,8 +88,13 @@ def test_the_length_for_several_failures(record, tmp_path):
             ]
             written = {"format": 1, "study": {"protocol": "P"}, "criteria": loose | of_run}
             written |= {"parameters": {"criteria": of_parameters}, "estimands": blocks}
-            quantities = [*map(Quantity, ("q4", "q5"), (x["q1"] + x["q3"], -x["q1"]), blocks)]
-            fit = Fit([*quantities, *map(Quantity, x, x.values())], loose | of_run, of_parameters)
+            derived = x["q1"] + x["q3"], -x["q1"]
+            quantities = [*map(Quantity, ("q4", "q5"), derived, blocks, strict=True)]
+            fit = Fit(
+                [*quantities, *map(Quantity, x, x.values(), strict=True)],
+                loose | of_run,
+                of_parameters,
+            )
             path = write_toml(tmp_path / "plan.toml", written)
             result, blinded = (cq.assess(x, path, blinded=choice) for choice in (False, True))
             each.equal(f"Plan {number}", advised(result), two_digits_up(fit.length()))

@@ -185,14 +185,11 @@ def test_long_chains(record):
 def test_default_threads(record, monkeypatch):
     """No number of threads is set.
 
-    Objective: the result is the same whether or not the system says which CPUs may be used, or
-    how many there are.
+    Objective: the result is the same whether or not the system says how many CPUs may be used.
     Input: the 3 AR(0.5) chains.
     """
     monkeypatch.delenv("CHAINQUAL_THREADS", raising=False)
     values = [cq.rhat(DRAWS)]
-    monkeypatch.delattr(os, "sched_getaffinity", raising=False)
-    values.append(cq.rhat(DRAWS))
-    monkeypatch.setattr(os, "cpu_count", lambda: None)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: None)
     values.append(cq.rhat(DRAWS))
     record.close("R-hat", values, c.RANK.define(DRAWS), rel=c.TOLERANCE, source=Source.REFERENCE)

@@ -42,7 +42,7 @@ RUNS = {
 
 
 def check_draws(record, what, draws, run, statistics=True):
-    table = pd.read_csv(FITS / f"{run}.csv", dtype=object).map(float)  # pandas 2 would misround
+    table = pd.read_csv(FITS / f"{run}.csv", dtype=object).map(float)  # as Python rounds
     shape = (table.pop(".chain").nunique(), 20, -1)
     names = [name for name in table if name == "lp__" or not name.endswith("__")]
     record.equal(f"{what}: variables", list(draws.names), names, source=Source.INPUT)

@@ -61,7 +61,9 @@ def test_table(record):
     """
     names = [name for name in r.names() if name != "11 draws"]
     keys = ["mean", "sd", "median", "quantile_0.025", "quantile_0.975"]
-    c.sweep(record, "Mean, SD and quantiles", list(map(column, LOCATIONS, keys)), names)
+    c.sweep(
+        record, "Mean, SD and quantiles", list(map(column, LOCATIONS, keys, strict=True)), names
+    )
 
     statistics = [*c.RHATS, c.ESS_BULK, c.ESS_TAIL, c.ESS_MEAN, *c.MCSES]
     columns = ["rhat", *(statistic.key for statistic in statistics[1:])]

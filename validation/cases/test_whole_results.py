@@ -163,7 +163,9 @@ def test_one_fit(record, tmp_path):
         Quantity(block["id"], values, block, behind)
         for block, (values, behind) in zip(ESTIMANDS, computed, strict=True)
     ]
-    fit = Fit([*quantities, *map(Quantity, x, x.values())], criteria, own, "final", sampler)
+    fit = Fit(
+        [*quantities, *map(Quantity, x, x.values(), strict=True)], criteria, own, "final", sampler
+    )
     seeds = [91, 90, 91, 90, 91]
     read = {"software": "CmdStan", "version": "2.39.0", "algorithm": "NUTS", "chains": 5, "thin": 2}
     read |= {"warmup": 14, "iterations": 322, "draws": 805, "seeds": seeds}
@@ -437,7 +439,7 @@ def test_an_imputed_model(record, tmp_path):
             own = slice(2 * number - 2, 2 * number)
             quantities = [
                 Quantity("effect", 3 * b[own], block),
-                *map(Quantity, "bs", (b[own], s[own])),
+                *map(Quantity, "bs", (b[own], s[own]), strict=True),
             ]
             statistics = {name: values[own] for name, values in sampler.items()}
             fit = Fit(quantities, plan["criteria"], sampler=statistics, is_imputation=True)

@@ -254,7 +254,9 @@ class Table:
         self._audit.expect(f"{self.name} lacks", lacking, [])
 
     def is_headed(self, *headings):
-        right = len(headings) == len(self.headings) and all(map(shows, self.headings, headings))
+        right = len(headings) == len(self.headings) and all(
+            map(shows, self.headings, headings, strict=True)
+        )
         self._audit.expect(f"{self.name}: {self.headings} are {headings}", right, True)
 
     def lists(self, facts):

@@ -150,7 +150,7 @@ def shows(text, expected):
     return (
         not any(phrase(each.text).search(rest) for each in absent)
         and len(printed) == len(numbers)
-        and all(map(rounds_to, numbers, printed))
+        and all(map(rounds_to, numbers, printed, strict=True))
     )
 
 

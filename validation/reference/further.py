@@ -88,7 +88,9 @@ def multivariate_psrf(variables):
     variables = [as_lists(each) for each in variables]
     m, n = len(variables[0]), len(variables[0][0])
     means = [[mean(chain) for chain in each] for each in variables]
-    w = mp.matrix([[mean(list(map(covariance, x, y))) for x in variables] for y in variables])
+    w = mp.matrix(
+        [[mean(list(map(covariance, x, y, strict=True))) for x in variables] for y in variables]
+    )
     b_over_n = mp.matrix([[covariance(x, y) for x in means] for y in means])
     largest = max(value.real for value in mp.eig(w**-1 * b_over_n)[0])
     return float(mp.sqrt(mp.mpf(n - 1) / n + (1 + mp.one / m) * largest))

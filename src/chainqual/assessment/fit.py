@@ -52,7 +52,7 @@ class Assessment:
     provenance: tuple[tuple[str, InputFile], ...] = ()  # the model's code and data, by role
     imputation: int | None = None  # its number, if this is one of `imputations`
     # If there are any, the quantities are pooled, and the chains are those of the worst.
-    imputations: tuple["Assessment", ...] = ()
+    imputations: tuple[Assessment, ...] = ()
     worst_imputation: int | None = None
     # All that a blinded result keeps of the quantities' numbers and draws.
     rounded_extremes: Mapping[str, Finding] | None = None
@@ -106,7 +106,7 @@ class Assessment:
         return identify(self.source, self.run.sampling, self.plan.sampling).hamiltonian is not False
 
     @property
-    def worst_fit(self) -> "Assessment":
+    def worst_fit(self) -> Assessment:
         """Itself, or its worst imputation."""
         return self.imputations[self.worst_imputation - 1] if self.worst_imputation else self
 

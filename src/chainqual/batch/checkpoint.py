@@ -58,7 +58,7 @@ class Checkpoint:
             return False
         try:
             now = [(path.name, sha256_of(path, DrawsError)) for path in fit_files(fit.location)]
-        except (DrawsError, OSError):
+        except DrawsError, OSError:
             return False
         return now == [(name, sha256) for name, sha256, _ in outcome.inputs]
 

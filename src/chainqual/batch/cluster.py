@@ -50,7 +50,7 @@ def connect(address: str, say: Callable[[str], None]) -> Iterator[Any]:
         encrypted = parse_address(address)[0] in _ENCRYPTED
         _check_certificates(address, encrypted)
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError, RuntimeError):
+    except OSError, ValueError, RuntimeError:
         trust = ", that it accepts your certificates" if encrypted else ""
         raise ChainqualError(
             f'--scheduler: no Dask scheduler answers at "{address}". Check that it is running'

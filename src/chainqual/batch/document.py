@@ -91,14 +91,14 @@ def _distributions(tally: Tally, limits: Limits) -> list[Distribution]:
 def _draw(distributions: Sequence[Distribution], figure: Drawing) -> None:
     for position, distribution in enumerate(distributions):
         values, limit = distribution.values, distribution.limit
-        span = 0, 1.05 * max(values.max(), limit or 0)
+        span = 0.0, 1.05 * max(values.max(), limit or 0)
         if distribution.criterion == "rhat":
             reach = (limit or 1.01) - 1
             highest = np.clip(values.max(), 1 + 1.2 * reach, 1 + _RHAT_AXIS_REACH * reach)
             span = min(1, values.min()), highest
         counts, _ = np.histogram(np.minimum(values, span[1]), _BINS, span)
         box = (12 + 55 * position, 9, 42, 37)
-        panel = Panel(figure, box, "Fits", span, (0, max(counts.max(), 3)))
+        panel = Panel(figure, box, "Fits", span, (0, max(int(counts.max()), 3)))
         panel.x_axis(distribution.label)
         panel.y_axis(4)
         panel.area(*histogram_outline(counts, span), chain_pen(2).colour)

@@ -37,7 +37,7 @@ def find_fits(
     locations = list(_without_sole_files(by_identity))
     if not locations:
         raise DrawsError("No fit was given but the output of a batch. Give the samplers' files.")
-    return list(map(Fit, _names(locations), locations)), given - len(locations)
+    return list(map(Fit, _names(locations), locations, strict=True)), given - len(locations)
 
 
 def _expanded(argument: str) -> list[str]:

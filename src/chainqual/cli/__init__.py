@@ -35,7 +35,7 @@ class _Commands(click.Group):
         # Python and click would exit with 1, which a script would take for "not met".
         try:
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit):
+        except click.ClickException, click.exceptions.Exit:
             raise
         except BrokenPipeError:
             pass  # the reader, such as `head`, has had enough

@@ -31,6 +31,7 @@ def check(form: str, **inputs: Any) -> None:
     DRAWS are the sampler's files, or a folder that holds one fit. If the plan has models, give the
     folder that holds a fit of each.
     """
+    _defer_numpy_tools()
     from chainqual.cli.verdict import print_assessment
     from chainqual.documents.results import results_csv, results_json
 
@@ -42,7 +43,16 @@ def check(form: str, **inputs: Any) -> None:
     finish(result.status == "met")
 
 
-def assess_files(**inputs: Any) -> "Result":
+def _defer_numpy_tools() -> None:
+    """SciPy's `from numpy import *` would load these two, and with them pytest, for nothing."""
+    import lazy_loader
+    import numpy
+
+    for name in ("testing", "f2py"):
+        setattr(numpy, name, lazy_loader.load(f"numpy.{name}", suppress_warning=True))
+
+
+def assess_files(**inputs: Any) -> Result:
     """`assess`, with what was set aside said on the terminal."""
     from chainqual.assessment import Assessment, assess
 

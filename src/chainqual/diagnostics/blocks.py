@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,8 +29,6 @@ _BUFFER = 256
 np.empty(30 * 2**20, dtype=np.uint8)
 
 Columns = Mapping[Any, NDArray[Any]]
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +39,7 @@ class Chains:
     known: dict[Any, Any] = field(default_factory=dict)
 
 
-def once(step: Callable[[Chains], Result]) -> Callable[[Chains], Result]:
+def once[Result](step: Callable[[Chains], Result]) -> Callable[[Chains], Result]:
     """Remember a step, so that diagnostics which are written one by one still share their work."""
 
     def remembered(x: Chains) -> Any:
@@ -107,7 +105,7 @@ def in_blocks(count: int, draws_in_each: int, large: bool = False) -> list[slice
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
-def on_threads(run: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+def on_threads[Job, Result](run: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """The result of each job, in order."""
     threads = min(thread_count(), len(jobs))
     if threads == 1:

@@ -56,7 +56,8 @@ def variance_of_mean(deviations: Floats) -> Floats:
     gain = np.cumprod(1 - partial, axis=-1)  # 1 − Σφ
     best = np.argmin(n * np.log(unexplained) + 2 * orders, axis=-1, keepdims=True)
     factor = np.take_along_axis(unexplained / (n - orders - 1) / gain**2, best, axis=-1)
-    return np.where(covariance[..., 0] == 0, 0.0, covariance[..., 0] * factor[..., 0])
+    density: Floats = np.where(covariance[..., 0] == 0, 0.0, covariance[..., 0] * factor[..., 0])
+    return density
 
 
 def _partial_autocorrelations(rho: Floats) -> Floats:

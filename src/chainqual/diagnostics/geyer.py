@@ -23,7 +23,8 @@ def basic_ess(halves: Chains) -> Floats:
         rest = _correlations(deviations[~ended], spread[~ended], all_pairs)
         time[~ended], _ = autocorrelation_time(rest)
     count = chains * n
-    return np.where(time * ess_cap(count) < count, ess_cap(count), count / time)
+    size: Floats = np.where(time * ess_cap(count) < count, ess_cap(count), count / time)
+    return size
 
 
 def ess_cap(count: int) -> float:

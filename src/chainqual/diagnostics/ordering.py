@@ -63,7 +63,7 @@ def sort_draws(block: Floats) -> Floats:
     return np.sort(pool(block))
 
 
-def sorted_quantile(ordered: "Floats | Sorting", prob: float) -> Floats:
+def sorted_quantile(ordered: Floats | Sorting, prob: float) -> Floats:
     """The type-7 quantile of each row, rounded as in R: the last bit can flip an indicator."""
     position = 1 + (ordered.shape[-1] - 1) * prob
     lower, upper = ordered[:, math.floor(position) - 1], ordered[:, math.ceil(position) - 1]

@@ -6,14 +6,14 @@ PNG output, such a figure takes four times as long.
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 from matplotlib.ticker import EngFormatter, MaxNLocator
 from matplotlib.transforms import Affine2D, Bbox, BboxTransform
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from chainqual.diagnostics.arguments import Floats
 from chainqual.writers.drawing import LABEL_SIZE, Drawing, Shape
@@ -194,10 +194,10 @@ def padded(*values: Floats | float | None) -> Range:
 
 def in_lane(chain: ArrayLike, position: ArrayLike) -> Floats:
     """Where a position from 0 to 1 within a chain lies, with the chains side by side."""
-    return np.asarray(np.add(chain, (1 - _LANE) / 2) + np.multiply(_LANE, position))
+    return np.asarray(np.asarray(chain) + (1 - _LANE) / 2 + _LANE * np.asarray(position))
 
 
-def histogram_outline(heights: Floats, span: Range) -> tuple[Floats, Floats]:
+def histogram_outline(heights: NDArray[Any], span: Range) -> tuple[Floats, Floats]:
     """The corners of bars of equal width that fill the span."""
     return np.linspace(*span, len(heights) + 1).repeat(2), np.pad(heights.repeat(2), 1)
 

@@ -46,7 +46,7 @@ class Node:
     rows: Rows | None = None  # None for a constant
     stored: Stored | None = None
     apply: Callable[..., Values] | None = None
-    operands: tuple["Node", ...] = field(default=(), repr=False)
+    operands: tuple[Node, ...] = field(default=(), repr=False)
     name: str = ""  # of the operator or function
     serial: int = field(default_factory=lambda: next(_serials))  # an operand's is lower
 

@@ -101,7 +101,7 @@ class Scope(ABC):
             self._found[key] = make()
         return self._found[key]
 
-    def _applied(self, call: "_Operation") -> Node:
+    def _applied(self, call: _Operation) -> Node:
         if len({each.rows for each in call.operands} - {None}) > 1:
             pairs = zip(call.texts, call.operands, strict=True)
             raise PlanError(self.unpaired({text: each.rows for text, each in pairs if each.rows}))

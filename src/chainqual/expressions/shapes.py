@@ -75,7 +75,7 @@ def common(one: Shape, other: Shape) -> Shape | None:
         return None
     if any(a and b and len(a) != len(b) for a, b in zip(one, other, strict=True)):
         return None
-    return tuple(map(_common_axis, one, other))
+    return tuple(map(_common_axis, one, other, strict=True))
 
 
 def _common_axis(one: Axis | None, other: Axis | None) -> Axis | None:

@@ -5,7 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -26,7 +26,6 @@ _STRING_OR_COMMENT = re.compile(
     re.DOTALL,
 )
 
-T = TypeVar("T", bound=Table)
 
 _PLAIN_WORDS = {
     "missing": "is missing. Add it.",
@@ -42,7 +41,7 @@ _PLAIN_WORDS = {
 }
 
 
-def load(path: object, model: type[T]) -> tuple[T, dict[str, Any], InputFile]:
+def load[T: Table](path: object, model: type[T]) -> tuple[T, dict[str, Any], InputFile]:
     """The checked table, the values as they were written, and the record of the file."""
     if not isinstance(path, str | os.PathLike):
         raise PlanError(f"Give the path of a TOML file, not a {type(path).__name__}.")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, InstanceOf, ValidationError
 
@@ -14,7 +14,6 @@ from chainqual.plan.limits import ParameterCriteria, RunCriteria
 from chainqual.sampling import Sampling
 from chainqual.schema import Positive, Table, Text, Texts
 
-T = TypeVar("T", bound=Table)
 Refusal = Callable[[str], Exception]
 
 MAX_IMPUTATIONS = 10_000
@@ -135,7 +134,7 @@ def known_model(name: str, ids: Sequence[str], place: str, error: Refusal = Plan
     return name
 
 
-def overlaid(general: T, own: T) -> T:
+def overlaid[T: Table](general: T, own: T) -> T:
     """`general` with each key that `own` writes, in tables within it too."""
     values = _written(general)
     for key, value in _written(own).items():

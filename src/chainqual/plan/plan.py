@@ -130,7 +130,7 @@ class Plan(Table):
     def model_id(self) -> str:
         return self._model.id if self._model else ""
 
-    def for_model(self, id: str) -> "Plan":
+    def for_model(self, id: str) -> Plan:
         """The plan of one model, with all that it inherits. A plan without models is its own."""
         if not self.models:
             return self
@@ -147,13 +147,13 @@ class Plan(Table):
         }
         return self._part(own, model)
 
-    def across_models(self, present: Collection[str]) -> "Plan":
+    def across_models(self, present: Collection[str]) -> Plan:
         """The plan of the estimands that span models, and need only those that are present."""
         spanning = filter(study.spans_models, self.estimands)
         estimands = tuple(e for e in spanning if all(id in present for id in e.models))
         return self._part({"estimands": estimands, "parameters": Parameters()}, None)
 
-    def _part(self, own: dict[str, Any], model: Model | None) -> "Plan":
+    def _part(self, own: dict[str, Any], model: Model | None) -> Plan:
         fields = {name: getattr(self, name) for name in Plan.model_fields}
         plan = Plan.model_construct(None, **fields | own | {"models": ()})
         plan._file, plan._fingerprint, plan._model = self._file, self._fingerprint, model

@@ -69,7 +69,7 @@ class RunRecord(Table):
         """The part for one model, if this record comes from `for_model`."""
         return self._fit
 
-    def for_model(self, plan: Plan, id: str) -> "RunRecord":
+    def for_model(self, plan: Plan, id: str) -> RunRecord:
         """What is said of every fit, as far as it can be true of this one, and what is its own."""
         if not plan.models:
             return self

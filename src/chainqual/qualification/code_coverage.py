@@ -62,7 +62,7 @@ def purpose(part: str) -> str:
     """What a sub-package says of itself in the first line of its docstring, without running it."""
     try:
         docstring = ast.get_docstring(ast.parse((PACKAGE / part / "__init__.py").read_bytes()))
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         return ""
     return (docstring or "").partition("\n")[0]
 

@@ -30,7 +30,7 @@ def _draw(chains: NDArray[np.float64], figure: Drawing) -> None:
         trace.line(np.arange(1, length + 1), values, Pen(colour, 0.4))
         trace.y_axis()
         trace.name_row(float(np.mean(padded(chains))), f"Chain {chain + 1}", 23, gap=12)
-        ranks = Panel(figure, (127, foot, 40, 11), titles[1], (0, 100), (0, bars.max()))
+        ranks = Panel(figure, (127, foot, 40, 11), titles[1], (0, 100), (0, int(bars.max())))
         ranks.area(*histogram_outline(bars[chain], (0, 100)), colour, 0.55)
         ranks.level(length / _BINS)
     trace.x_axis("Draw", 5)

@@ -52,7 +52,7 @@ def check_installation() -> Installation:
     root = Path(str(distribution.locate_file("")))
     if (root / "chainqual").resolve() != PACKAGE:
         return Installation(development=True, libraries=libraries)
-    # Distribution.files leaves out deleted files on Python 3.12 and later.
+    # Distribution.files leaves out deleted files.
     record = distribution.read_text("RECORD")
     if not record:
         raise FileNotFoundError("the installer's RECORD of hashes is missing or empty")

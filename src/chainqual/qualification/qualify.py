@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
 
 from chainqual import clock, identity
 from chainqual.documents.validation_citation import FORMAT
@@ -22,8 +21,6 @@ from chainqual.qualification.redaction import describe
 from chainqual.qualification.runner import Progress, run_cases
 from chainqual.qualification.traceability import Requirement, trace
 from chainqual.writers.serialise import to_json
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -44,7 +41,7 @@ class Qualification:
     def status(self) -> Conclusion:
         return conclude(self.deviations)
 
-    def with_deviation(self, deviation: Deviation) -> "Qualification":
+    def with_deviation(self, deviation: Deviation) -> Qualification:
         return replace(self, deviations=(*self.deviations, deviation))
 
     def to_json(self) -> bytes:
@@ -70,7 +67,7 @@ def qualify(suite: Path, progress: Progress) -> Qualification:
     started = clock.now()
     deviations: list[Deviation] = []
 
-    def attempt(subject: str, step: Callable[[], T]) -> T | None:
+    def attempt[T](subject: str, step: Callable[[], T]) -> T | None:
         # A broken installation is a finding, and the other steps still have evidence to give.
         try:
             return step()

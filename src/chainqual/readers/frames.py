@@ -41,13 +41,13 @@ def _with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([levels.set_axis(names, axis=1), frame.reset_index(drop=True)], axis=1)
 
 
-def _numbers(source: Source, column: "pd.Series[Any]") -> NDArray[np.float64]:
+def _numbers(source: Source, column: pd.Series[Any]) -> NDArray[np.float64]:
     if column.dtype.kind in "biuf" or column.empty:
         return column.to_numpy(np.float64, na_value=np.nan)
     cells = ",".join(text.replace(",", "?") for text in _texts(column))
     return parse_cells(source, cells, len(column), lambda at: f"row {at + 1}, column {column.name}")
 
 
-def _texts(column: "pd.Series[Any]") -> NDArray[np.object_]:
-    # pandas 2 would spell a missing value as "None", "nan" or "<NA>".
-    return np.where(column.isna(), "NA", column.astype(str).to_numpy(object))
+def _texts(column: pd.Series[Any]) -> NDArray[np.object_]:
+    texts: NDArray[np.object_] = column.astype(str).to_numpy(object, na_value="NA")
+    return texts

@@ -38,7 +38,7 @@ class Head:
         return self.content == _DAMAGED
 
     @cached_property
-    def format(self) -> "Format":
+    def format(self) -> Format:
         return next(format for format in FORMATS if format.matches(self))
 
     @property
@@ -122,5 +122,5 @@ def _start(stored: IO[bytes]) -> bytes:
             if b"\0" not in content:
                 content += file.readline(_LONGEST_LINE) + file.readline(_LONGEST_LINE)
             return content
-    except (EOFError, OSError, lzma.LZMAError, zlib.error):
+    except EOFError, OSError, lzma.LZMAError, zlib.error:
         return _DAMAGED  # an error only if the file proves to be one of the fit's

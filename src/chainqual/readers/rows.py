@@ -32,7 +32,7 @@ def find_header(head: Sequence[Row]) -> int | None:
     """Which of the first rows names the columns, if that is clear."""
     texts = [[cell for cell in cells[:50] + cells[50:][-50:] if cell.strip()] for _, cells in head]
     below = [*texts[1:], []]
-    numbers = list(map(_count_numbers, texts, below))
+    numbers = list(map(_count_numbers, texts, below, strict=False))
     for at, cells in enumerate(texts):
         roles = sum(map(columns.is_structural, cells))
         if roles > 1 or (roles and len(cells) > 1 and not any(map(is_number, cells))):

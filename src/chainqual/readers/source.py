@@ -20,7 +20,7 @@ class Source:
     name: str
     content: bytes = b""
     files_in_fit: int = 1
-    index: "Source | None" = None  # of a CODA chain file
+    index: Source | None = None  # of a CODA chain file
     object: str | None = None  # the R object that the user chose
     parsed: list[Any] = field(default_factory=list)  # kept for the next object of that file
 
@@ -57,7 +57,7 @@ class Source:
         """Report a library's failure as a damaged file. Its own message might quote a draw."""
         try:
             yield
-        except (ChainqualError, MemoryError):
+        except ChainqualError, MemoryError:
             raise
         except Exception:
             raise self.error(

@@ -295,7 +295,7 @@ def _rows_by_variable(
     table: Table, order: Indices, sizes: Indices, variables: Sequence[str], chains: Sequence[str]
 ) -> dict[str, Indices]:
     """Each variable's rows as (chain, draw). A wide table counts as one variable with no name."""
-    for at in np.flatnonzero(np.ptp(sizes, axis=1))[:1]:
+    for at in np.flatnonzero(np.ptp(sizes, axis=1))[:1].tolist():
         where = ", variable ".join(filter(None, [table.source.name, variables[at]]))
         lengths = [(f"chain {chain}", int(n)) for chain, n in zip(chains, sizes[at], strict=True)]
         check_equal_lengths(lengths, f"{where}: ")

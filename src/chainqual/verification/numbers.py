@@ -64,7 +64,7 @@ def check_numbers(name: str, stored: bytes, result: Result, release: str) -> lis
     is_json = name.endswith("json")
     try:
         before = _read_json(stored) if is_json else _read_csv(stored)
-    except (ValueError, TypeError, LookupError, csv.Error):
+    except ValueError, TypeError, LookupError, csv.Error:
         return [Check(Outcome.DIFFERS, name, "damaged, so its numbers can't be compared")]
     sizes = (row["chains"] * row["draws"] for row in result.rows() if row["chains"])
     fewest_draws = min(sizes, default=1)

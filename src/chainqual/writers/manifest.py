@@ -78,7 +78,7 @@ def read_manifest(directory: Path, name: str = MANIFEST) -> Manifest:
     content, _ = read_input(path, OutputError, LARGEST_FILE)
     try:
         return _parse(content, path)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except ValueError, LookupError, TypeError, AttributeError, RecursionError:
         raise DamagedManifestError(
             f"{path}: the file has been changed or damaged since it was written. "
             "Restore it from a copy, or run the command again with another output folder."

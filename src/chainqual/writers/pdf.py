@@ -6,13 +6,11 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from lxml.html import HtmlElement, tostring
-from lxml.html import builder as E
 from markupsafe import Markup
 
 from chainqual.writers import fonts, page, start_typesetter, tables
 from chainqual.writers.document import Document
 from chainqual.writers.drawing import LABEL_SIZE, Plot
-from chainqual.writers.structure import has_class
 from chainqual.writers.templating import fill_layout
 from chainqual.writers.vector import as_pdf
 
@@ -65,8 +63,9 @@ def _html(document: Document) -> str:
 def _for_print(body: HtmlElement, pictures: Sequence[Plot]) -> str:
     """The body with its measurements as CSS, and a frame in place of each picture."""
     body = copy.deepcopy(body)
-    for rows in body.findall("table/tbody"):
-        _part_after_kept_rows(rows)
+    for table in body.findall("table[caption]"):  # or a jump to it would land below the caption
+        for name in ("data-target", "data-bookmark", "data-level"):
+            table[0].set(name, table.attrib.pop(name))
     linked = {link.get("href") for link in body.iter("a")}
     for element in list(body.iter()):
         element.attrib.pop("id", None)
@@ -79,18 +78,6 @@ def _for_print(body: HtmlElement, pictures: Sequence[Plot]) -> str:
         if position := element.get("data-picture"):
             _frame(element, position, pictures[int(position)])
     return "".join(tostring(element, encoding="unicode") for element in body)
-
-
-def _part_after_kept_rows(group: HtmlElement) -> None:
-    """Before version 70, WeasyPrint keeps a row with the next only if a <tbody> ends there."""
-    rows = list(group)
-    for row in rows:
-        group.append(row)
-        if row is rows[-1]:
-            row.classes.add("last")
-        elif has_class(row, "keep"):
-            group.addnext(E.TBODY())
-            group = group.getnext()
 
 
 def _frame(element: HtmlElement, position: str, picture: Plot) -> None:

@@ -9,10 +9,10 @@ import sys
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pikepdf
-from pikepdf import Dictionary, Name
+from pikepdf import Array, Dictionary, Name, OutlineItem
 
 from chainqual.errors import OutputError
 from chainqual.writers.embedding import embed_whole_fonts
@@ -75,6 +75,8 @@ def write_pdf(html: str, fonts: Fonts, pictures: Sequence[PdfPicture], labels: s
         for sheet, page in zip(sheets, layout.pages, strict=False):
             _add_pictures(pdf, sheet, page, pictures, stamps)
         del pdf.pages[count:]
+        bookmarks = layout.make_bookmark_tree(_POINTS_PER_PIXEL, transform_pages=True)
+        _aim(pdf.open_outline().root, bookmarks, sheets)
         pdf.Root.PageMode = Name.UseOutlines
         finished = io.BytesIO()
         pdf.save(finished, linearize=True, deterministic_id=True, fix_metadata_version=False)
@@ -94,6 +96,13 @@ def _configuration(fonts: Fonts) -> Any:
     files_only = URLFetcher(allowed_protocols={"file"})
     CSS(string="".join(faces), font_config=configuration, url_fetcher=files_only)
     return configuration
+
+
+def _aim(items: Sequence[OutlineItem], bookmarks: Any, sheets: Sequence[pikepdf.Page]) -> None:
+    """Give each bookmark its own place. WeasyPrint 71 lets those on one page share a named one."""
+    for item, (_, (page, x, y), children, _) in zip(items, bookmarks, strict=True):
+        cast(Dictionary, item.obj).Dest = Array([sheets[page].obj, Name.XYZ, x, y, 0])
+        _aim(item.children, children, sheets)
 
 
 def _stamp(pdf: pikepdf.Pdf, sheet: pikepdf.Page, page: Any) -> pikepdf.Stream:

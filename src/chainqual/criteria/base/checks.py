@@ -114,7 +114,7 @@ class VariableCheck(Check):
 
 def evidence_of(surprise: ArrayLike, tests: int) -> Floats:
     """From −ln of the chance in one of so many tests."""
-    return np.asarray(np.maximum(np.subtract(surprise, math.log(tests)), 0) / math.log(10))
+    return np.asarray(np.maximum(np.asarray(surprise) - math.log(tests), 0) / math.log(10))
 
 
 def shows_in(variables: Iterable[str], run: Run) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
@@ -18,8 +18,6 @@ from chainqual.grouping import grouped
 from chainqual.quantities.quantity import Quantity
 from chainqual.sampling import Sampling
 from chainqual.schema import Flag, Number
-
-T = TypeVar("T")
 
 SWITCHED_OFF = "The plan switches this criterion off."
 REPARAMETERISE = "reparameterise the model (for a hierarchical one, try the non-centred form)"
@@ -39,7 +37,7 @@ class Scope(StrEnum):
 class Run:
     """All that the criteria see of one fit."""
 
-    criteria: Sequence["Criterion"]
+    criteria: Sequence[Criterion]
     limits: Limits
     draws: Draws
     groups: Sequence[VariableGroup]  # the draws of those `quantities` that are finite and vary
@@ -59,7 +57,7 @@ class Run:
         return identify(self.draws, self.declared, self.planned)
 
     @cached_property
-    def findings(self) -> dict["Criterion", list[Finding]]:
+    def findings(self) -> dict[Criterion, list[Finding]]:
         return {criterion: self.shared(criterion.findings) for criterion in self.criteria}
 
     @property
@@ -80,7 +78,7 @@ class Run:
         """The quantities that the findings are about, as a sentence lists them."""
         return listing(dict.fromkeys(self.quantity(f).mention for f in findings), MOST_NAMED)
 
-    def shared(self, work: Callable[["Run"], T]) -> T:
+    def shared[T](self, work: Callable[[Run], T]) -> T:
         """The result of work that several criteria need, done once."""
         if work not in self._shared:
             self._shared[work] = work(self)

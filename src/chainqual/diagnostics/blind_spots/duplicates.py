@@ -66,7 +66,7 @@ def _best_offsets(steps: Directions) -> Indices:
     size = fast_length(2 * draws)
     together = max(math.isqrt(BLOCK_DRAWS // size), 1)  # so that their pairs fit in the cache
     groups = [slice(first, first + together) for first in range(0, chains, together)]
-    signal = steps.astype(np.float32 if steps[0].size <= _SINGLE_PRECISION else np.float64)
+    signal = steps.astype("float32" if steps[0].size <= _SINGLE_PRECISION else "float64")
     spectra = on_threads(lambda own: fft.rfft(signal[own], size).transpose(2, 0, 1).copy(), groups)
     best = np.zeros((chains, chains), dtype=np.intp)
 
@@ -173,7 +173,7 @@ def _long_runs(follows: Flags, moved: Flags) -> tuple[Indices, Indices, Indices,
     so_far = np.cumulative_sum(moved, axis=-1, dtype=np.int32, include_initial=True)
     moves = so_far[row, stop] - so_far[row, start]
     long = moves >= MIN_MOVES
-    return row[long], start[long], stop[long], moves[long]
+    return row[long], start[long], stop[long], moves[long].astype(np.intp)
 
 
 def _longest(variable: Indices, moves: Indices) -> Indices:

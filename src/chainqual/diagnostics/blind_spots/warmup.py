@@ -95,7 +95,8 @@ def _tail_surprise(
     # One far draw could be a rare event, so distance counts only from the second.
     distance = _distance_surprise(opening, tail, entries)[:, :, None] * (windows > 1)[:, None]
     beyond = _in_tail(opening, tail) & (opening > tail[:, 1, None, None])
-    return np.where(beyond[:, :, None], rarity[:, :, None] + duration + distance, 0)
+    surprise: Floats = np.where(beyond[:, :, None], rarity[:, :, None] + duration + distance, 0)
+    return surprise
 
 
 def _distance_surprise(opening: Floats, tail: Floats, entries: np.ndarray) -> Floats:

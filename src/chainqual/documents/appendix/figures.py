@@ -182,7 +182,7 @@ class QuantityFigure:
         """A diagnostic as the run lengthens, and in grey a second one if there is one."""
         draws = self._running.draws
         panel = Panel(figure, box, title, (0, 1.04 * draws[-1]), heights)
-        if not np.isfinite(courses).any():
+        if not np.isfinite(np.array(courses)).any():
             panel.say("No finite value")
             return
         panel.x_axis("Draws per chain")

@@ -36,7 +36,7 @@ class Place:
     value: RValue
     name: str = ""
     step: str = ""  # as R writes it: $fit, @sim or [[2]]
-    parent: "Place | None" = None
+    parent: Place | None = None
     in_classed: bool = False
 
     @property
@@ -58,7 +58,7 @@ class Place:
         """That of the object which holds this one."""
         return package_of(self.parent.value) if self.parent else None
 
-    def children(self) -> Iterator["Place"]:
+    def children(self) -> Iterator[Place]:
         members = list(self.value.members())
         counts = Counter(name for name, _ in members)
         mark = "@" if self.value.kind == S4 else "$"

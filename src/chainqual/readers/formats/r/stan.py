@@ -50,7 +50,7 @@ def read_stanfit(source: Source, fit: RValue, hidden: str = "") -> Draws:
     """`hidden` marks the names of variables that the package keeps from its user."""
     sim = fit["sim"]
     samples, names = sim["samples"].elements, sim["fnames_oi"].strings
-    runs = list(map(_arguments, fit["stan_args"].elements, samples))
+    runs = list(map(_arguments, fit["stan_args"].elements, samples, strict=False))
     for run in runs:
         check_sampled(source, _text(run, "method"))
         check_sampled(source, _text(run, "algorithm").lower())

@@ -26,12 +26,12 @@ class RValue:
         self._attributes: dict[str, RValue] | None = None
 
     @property
-    def attributes(self) -> dict[str, "RValue"]:
+    def attributes(self) -> dict[str, RValue]:
         if self._attributes is None:
             self._attributes = dict((self.stored_attributes or [NULL])[0].pairs())
         return self._attributes
 
-    def attribute(self, name: str) -> "RValue":
+    def attribute(self, name: str) -> RValue:
         return self.attributes.get(name, NULL) if self.stored_attributes else NULL
 
     @property
@@ -72,7 +72,7 @@ class RValue:
         return self.parts if self.kind == STRINGS else []
 
     @property
-    def elements(self) -> list["RValue"]:
+    def elements(self) -> list[RValue]:
         return self.parts if self.kind == LIST else []
 
     @property
@@ -85,7 +85,7 @@ class RValue:
         """The first string or number, if it is a whole number."""
         return int(self.text) if self.text.removeprefix("-").isdecimal() else None
 
-    def members(self) -> Iterator[tuple[str, "RValue"]]:
+    def members(self) -> Iterator[tuple[str, RValue]]:
         """A list's elements, an environment's variables or an S4 object's slots, with any names."""
         if self.kind == LIST:
             yield from zip(self.names or [""] * len(self.parts), self.parts, strict=True)
@@ -96,13 +96,13 @@ class RValue:
         else:
             yield from self.attributes.items() if self.kind == S4 else self.pairs()
 
-    def pairs(self) -> Iterator[tuple[str, "RValue"]]:
+    def pairs(self) -> Iterator[tuple[str, RValue]]:
         pair = self
         while pair.kind == PAIRLIST:
             *tag, value, pair = pair.parts
             yield tag[0].parts if tag and tag[0].kind == SYMBOL else "", value
 
-    def __getitem__(self, name: str) -> "RValue":
+    def __getitem__(self, name: str) -> RValue:
         return next((value for own, value in self.members() if own == name), NULL)
 
     def __bool__(self) -> bool:
