@@ -105,14 +105,21 @@ class Trials:
 
     def _replace_function(self, mutant, code):
         """Much quicker than importing the package again. False if the function is not loaded."""
-        for name in mutant.owner.split("."):
-            code = [c for c in code.co_consts if type(c) is CodeType and c.co_name == name][-1]
+        code = [each for each in _nested(code) if each.co_qualname == mutant.owner][-1]
         functions = self.functions[str(mutant.path), mutant.owner]
         for function in functions:
             if function.__code__.co_freevars != code.co_freevars:
                 return False
             function.__code__ = code
         return bool(functions)
+
+
+def _nested(code):
+    """At any depth, since a generic function lies within the scope of its type parameters."""
+    for constant in code.co_consts:
+        if type(constant) is CodeType:
+            yield constant
+            yield from _nested(constant)
 
 
 def _needs_no_import(mutant):
