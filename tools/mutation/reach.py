@@ -18,6 +18,7 @@ class Reach:
         self.templates = defaultdict(set)
         # From before the cases are collected, so that what runs on import is seen too.
         self.lines = coverage.Coverage(data_file=None, config_file=False, source=["src"])
+        self.lines.set_option("run:core", "ctrace")  # the default can't tell cases apart
         self.lines.start()
 
     def measure(self, suite):

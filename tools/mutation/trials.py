@@ -7,6 +7,7 @@ import resource
 import signal
 import sys
 import traceback
+import warnings
 from collections import defaultdict, deque
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -79,8 +80,10 @@ class Trials:
 
     def _start(self, mutant, cases, reached):
         sys.stdout.flush()
-        if process := os.fork():
-            return process
+        # The other threads are idle: they only wait for calls to a child process.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            if process := os.fork():
+                return process
         try:
             os._exit(self._trial(mutant, cases, reached))
         except BaseException:
