@@ -102,7 +102,8 @@ def in_blocks(count: int, draws_in_each: int, large: bool = False) -> list[slice
     """The places of so many variables, a block at a time. Large blocks still feed every thread."""
     share = count * draws_in_each / thread_count() if large else 0
     size = math.ceil(min(max(share, BLOCK_DRAWS), _LARGE_BLOCK * BLOCK_DRAWS) / draws_in_each)
-    return [slice(start, start + size) for start in range(0, count, size)]
+    blocks = math.ceil(count / size)  # of even sizes, so that the threads finish together
+    return [slice(count * at // blocks, count * (at + 1) // blocks) for at in range(blocks)]
 
 
 def on_threads[Job, Result](run: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
