@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-FROM_PYPI = {"arviz-stats": "arviz-stats[xarray]==1.3.3", "arviz": "arviz==0.23.4"}
+FROM_PYPI = {"arviz-stats": "arviz-stats[xarray]==1.4.0", "arviz": "arviz==0.23.4"}
 FROM_CONDA_FORGE = {"posterior": "r-posterior=1.6.1", "cmdstan": "cmdstan=2.39.0"}
 PROGRAMS = {
     "arviz-stats": "bin/python",
