@@ -68,6 +68,13 @@ def test_the_thread_count_is_the_setting_or_the_usable_cpus(monkeypatch):
     assert blocks.thread_count() == 1
 
 
+@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="the system has no affinity")
+def test_only_the_cpus_that_the_process_may_use_are_counted(monkeypatch):
+    monkeypatch.delenv("CHAINQUAL_THREADS", raising=False)
+    monkeypatch.setattr(os, "sched_getaffinity", {0: {1, 4, 5}}.get)
+    assert blocks.thread_count() == 3
+
+
 @pytest.mark.parametrize("setting", ["0", "-1", "two", "1.5"])
 def test_a_bad_thread_count_is_refused(setting, monkeypatch):
     monkeypatch.setenv("CHAINQUAL_THREADS", setting)
