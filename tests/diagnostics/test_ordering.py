@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import rankdata
 
 from chainqual import diagnostics as d
-from chainqual.diagnostics.ordering import _rough_order
+from chainqual.diagnostics.ordering import _rough_order, possible_ranks, sort_with_places
 
 from .samples import mixture, sample
 
@@ -20,10 +20,20 @@ def test_ranks_are_exact_for_ties_neighbours_and_extremes(x):
     assert_array_equal(d.ranks(x), rankdata(x.reshape(-1, 3), axis=0).reshape(x.shape))
 
 
+@given(
+    arrays(float, (3, 1, 9), elements=VALUES, fill=st.nothing()), arrays(float, 3, elements=VALUES)
+)
+def test_distances_from_any_centre_are_ranked_exactly(block, centres):
+    with np.errstate(all="ignore"):
+        expected = rankdata(abs(block - centres[:, None, None]), axis=-1)
+        folded = sort_with_places(block).by_distance(centres)
+    assert_array_equal(folded.by_rank(possible_ranks(9)), expected)
+
+
 @pytest.mark.parametrize("draws", [63, 64, 65])
 def test_the_rough_order_of_distinct_values_needs_no_repair(draws):
     x = sample(draws=draws)
-    assert_array_equal(_rough_order(x)[0], x.argsort())
+    assert_array_equal(_rough_order(x), x.argsort())
 
 
 @pytest.mark.parametrize("neighbours", [2, 3, 12])

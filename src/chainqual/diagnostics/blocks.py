@@ -32,17 +32,23 @@ Columns = Mapping[Any, NDArray[Any]]
 
 
 @dataclass(frozen=True, eq=False)
-class Chains:
-    """A block of finite draws, and what has been worked out from it."""
+class Remembering:
+    """Draws that keep what has been worked out from them; see `once`."""
+
+    known: dict[Any, Any] = field(default_factory=dict, init=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Chains(Remembering):
+    """A block of finite draws."""
 
     values: Floats  # (variable, chain, draw)
-    known: dict[Any, Any] = field(default_factory=dict)
 
 
-def once[Result](step: Callable[[Chains], Result]) -> Callable[[Chains], Result]:
+def once[Of: Remembering, Result](step: Callable[[Of], Result]) -> Callable[[Of], Result]:
     """Remember a step, so that diagnostics which are written one by one still share their work."""
 
-    def remembered(x: Chains) -> Any:
+    def remembered(x: Of) -> Any:
         if remembered not in x.known:
             x.known[remembered] = step(x)
         return x.known[remembered]

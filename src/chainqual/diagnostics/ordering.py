@@ -1,13 +1,13 @@
 """What follows from sorting the pooled draws: quantiles and ranks."""
 
 import math
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from chainqual.diagnostics.arguments import Flags, Floats, Indices, Statistic, checked_probability
-from chainqual.diagnostics.blocks import all_finite, map_blocks, pool, usable
+from chainqual.diagnostics.arguments import Floats, Indices, Statistic, checked_probability
+from chainqual.diagnostics.blocks import Remembering, all_finite, map_blocks, pool, usable
 
 
 def quantile(x: ArrayLike, probs: ArrayLike) -> Statistic:
@@ -51,7 +51,8 @@ def ranks(x: ArrayLike) -> Floats:
     """
 
     def of_block(block: Floats) -> Floats:
-        values = Sorting(usable(block, 1)).by_rank(possible_ranks(math.prod(block.shape[1:])))
+        sorting = sort_with_places(usable(block, 1))
+        values = sorting.by_rank(possible_ranks(sorting.values.shape[-1]))
         return np.where(all_finite(block)[:, None, None], values, np.nan)
 
     result: Floats = map_blocks(of_block, x)
@@ -63,7 +64,7 @@ def sort_draws(block: Floats) -> Floats:
     return np.sort(pool(block))
 
 
-def sorted_quantile(ordered: Floats | Sorting, prob: float) -> Floats:
+def sorted_quantile(ordered: Floats, prob: float) -> Floats:
     """The type-7 quantile of each row, rounded as in R: the last bit can flip an indicator."""
     position = 1 + (ordered.shape[-1] - 1) * prob
     lower, upper = ordered[:, math.floor(position) - 1], ordered[:, math.ceil(position) - 1]
@@ -76,42 +77,59 @@ def possible_ranks(count: int) -> Floats:
     return np.arange(2, 2 * count + 1) / 2
 
 
-class Sorting:
-    """Each variable's draws in ascending order, (variable, draw), fetched only where indexed."""
+@dataclass(frozen=True, eq=False)
+class Sorting(Remembering):
+    """Each variable's pooled draws in ascending order, and where in their block they stood."""
 
-    def __init__(self, block: Floats) -> None:
-        self._block, self.shape = block, pool(block).shape
-        row_starts = self.shape[1] * np.arange(len(block) + 1)
-        self._places, self._close = _rough_order(pool(block))
-        self._places += row_starts[:-1, None]  # in the flattened block
-        places, close = self._places.ravel(), self._close.nonzero()[0]
-        values, bounds = block.take(places[self._close]), close.searchsorted(row_starts)
-        falls, is_edge = np.empty((2, len(values) + 1), dtype=bool)
-        falls[1:-1], falls[bounds] = values[:-1] > values[1:], False
-        for row in np.logical_or.reduceat(falls, bounds[:-1]).nonzero()[0]:
-            part = slice(bounds[row], bounds[row + 1])
-            order = values[part].argsort(kind="stable")
-            values[part], places[close[part]] = values[part][order], places[close[part][order]]
-        # A run of equal values has the mean of its first and its last rank.
-        is_edge[1:-1], is_edge[bounds] = values[:-1] != values[1:], True
-        edges = is_edge.nonzero()[0]
-        self._lengths = edges[1:] - edges[:-1]
-        self._entries = 2 * (close[edges[:-1]] % self.shape[1]) + self._lengths - 1
+    values: Floats  # (variable, draw)
+    places: Indices  # (variable, draw): in the flattened block
+    shape: tuple[int, ...]  # of the block
 
-    def __getitem__(self, index: Any) -> Floats:
-        return np.asarray(self._block.take(self._places[index]))
+    def by_distance(self, median: Floats) -> Sorting:
+        """The sorting of abs(x − median).
+
+        Distances rise from the middle of this order to either end, so they need only be merged.
+        They are not negative, so their bit patterns, which are quicker to compare, do as well.
+        """
+        distances = _outwards(self.values)
+        distances -= median[:, None]
+        order = _merging_order(np.abs(distances, out=distances).view(np.int64))
+        distances = distances.take(order)
+        return Sorting(distances, _outwards(self.places).take(order), self.shape)
 
     def by_rank(self, table: Floats) -> Floats:
         """For each draw, the entry that stands in `table` as its rank does in `possible_ranks`."""
-        in_order = table[None, ::2].repeat(self.shape[0], axis=0).ravel()
-        in_order[self._close] = table[self._entries].repeat(self._lengths)
-        result = np.empty_like(in_order)
-        result[self._places.ravel()] = in_order
-        return result.reshape(self._block.shape)
+        values, count = self.values, self.values.shape[-1]
+        in_order, result = np.empty(values.size), np.empty(values.size)
+        in_order.reshape(values.shape)[:] = table[::2]
+        repeats = np.zeros(values.size + 1, dtype=bool)  # whether a draw equals the one before
+        np.equal(values[:, 1:], values[:, :-1], out=repeats[:-1].reshape(values.shape)[:, 1:])
+        if repeats.any():  # a run of equal draws has the mean of its first and its last rank
+            first, last = (repeats[:-1] != repeats[1:]).nonzero()[0].reshape(-1, 2).T
+            entries = table[first % count + last % count]
+            in_order[repeats[:-1] | repeats[1:]] = entries.repeat(last - first + 1)
+        result[self.places.ravel()] = in_order
+        return result.reshape(self.shape)
 
 
-def _rough_order(rows: Floats) -> tuple[Indices, Flags]:
-    """Like `argsort`, in half the time, and where in it values are close enough to swap or tie.
+def sort_with_places(block: Floats) -> Sorting:
+    """Sort each variable's pooled draws, which must be finite."""
+    places = _flat(_rough_order(pool(block)))
+    values = block.take(places)
+    if (values[:, :-1] > values[:, 1:]).any():
+        order = _merging_order(values)
+        values = values.take(order)
+        places = places.take(order)
+    return Sorting(values, places, block.shape)
+
+
+def _merging_order(rows: Floats | Indices) -> Indices:
+    """The flat indices that sort each row. A stable sort only merges the runs that it finds."""
+    return _flat(rows.argsort(stable=True))
+
+
+def _rough_order(rows: Floats) -> Indices:
+    """Like `argsort`, in half the time, but values that differ only in their last bits may swap.
 
     Floats that are not negative sort as their bit patterns do. Each value's last bits are replaced
     by its column, so a plain sort carries the column along.
@@ -122,7 +140,17 @@ def _rough_order(rows: Floats) -> tuple[Indices, Flags]:
     keys &= ~column_bits
     keys |= np.arange(count)
     keys.sort()
-    alike = np.zeros((len(rows), count + 1), dtype=bool)  # to the one before, but for those bits
-    np.less_equal(keys[:, :-1] ^ keys[:, 1:], column_bits, out=alike[:, 1:-1])
     keys &= column_bits
-    return keys, (alike[:, :-1] | alike[:, 1:]).ravel()
+    return keys
+
+
+def _outwards[Number: np.generic](rows: NDArray[Number]) -> NDArray[Number]:
+    """Each row from its middle back to its start, and then from its middle to its end."""
+    middle = rows.shape[-1] // 2
+    return np.concatenate([rows[:, :middle][:, ::-1], rows[:, middle:]], axis=-1)
+
+
+def _flat(columns: Indices) -> Indices:
+    """Indices within rows, turned in place into indices into the flattened array."""
+    columns[1:] += columns.shape[-1] * np.arange(1, len(columns))[:, None]
+    return columns

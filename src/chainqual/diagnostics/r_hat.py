@@ -28,12 +28,12 @@ def bulk_rhat(x: Chains) -> Floats:
 
 @once
 def folded_rhat(x: Chains) -> Floats:
-    return basic_rhat(rank_normalise(split(fold(x))))
+    return basic_rhat(rank_normalise(fold(split(x), about=x)))
 
 
 def headline_rhat(x: Chains) -> Floats:
     """Folded R-hat is NaN when all distances are equal, and then yields."""
-    return np.fmax(bulk_rhat(x), folded_rhat(x))
+    return np.fmax(folded_rhat(x), bulk_rhat(x))  # in this order, less is in memory at once
 
 
 def basic_rhat(x: Chains) -> Floats:

@@ -7,7 +7,13 @@ from scipy.special import ndtri
 
 from chainqual.diagnostics.arguments import Flags, Floats
 from chainqual.diagnostics.blocks import Chains, once
-from chainqual.diagnostics.ordering import Sorting, possible_ranks, sort_draws, sorted_quantile
+from chainqual.diagnostics.ordering import (
+    Sorting,
+    possible_ranks,
+    sort_draws,
+    sort_with_places,
+    sorted_quantile,
+)
 
 
 @once
@@ -20,18 +26,18 @@ def split(x: Chains) -> Chains:
     return Chains(kept.reshape(variables, 2 * chains, half))
 
 
-def fold(x: Chains) -> Chains:
-    """abs(x − median), equation 15."""
-    distances = x.values - sorted_quantile(ordered(x), 0.5)[:, None, None]
-    distances[evenly_two_valued(x)] = 0
-    return Chains(np.abs(distances, out=distances))
+def fold(halves: Chains, about: Chains) -> Sorting:
+    """abs(x − median), equation 15, with the median of the whole chains. Sorted, to be ranked."""
+    folded = _sorting(halves).by_distance(sorted_quantile(ordered(about), 0.5))
+    folded.values[evenly_two_valued(about)] = 0
+    return folded
 
 
 @once
-def rank_normalise(x: Chains) -> Chains:
+def rank_normalise(x: Chains | Sorting) -> Chains:
     """The normal score of each draw's rank among all the chains."""
-    sorting = _sorting(x)
-    return Chains(sorting.by_rank(_normal_scores(sorting.shape[-1])))
+    sorting = _sorting(x) if isinstance(x, Chains) else x
+    return Chains(sorting.by_rank(_normal_scores(sorting.values.shape[-1])))
 
 
 @lru_cache(maxsize=1)
@@ -45,16 +51,16 @@ def _normal_scores(count: int) -> Floats:
 
 
 @once
-def ordered(x: Chains) -> Floats | Sorting:
+def ordered(x: Chains) -> Floats:
     """Each variable's pooled draws in ascending order: (variable, draw)."""
     if x.values.shape[-1] % 2 == 0 and _sorting in split(x).known:
-        return _sorting(split(x))
+        return _sorting(split(x)).values
     return sort_draws(x.values)
 
 
 @once
 def _sorting(x: Chains) -> Sorting:
-    return Sorting(x.values)
+    return sort_with_places(x.values)
 
 
 def evenly_two_valued(x: Chains) -> Flags:

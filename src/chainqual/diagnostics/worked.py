@@ -57,7 +57,8 @@ def worked_rhat(x: ArrayLike) -> WorkedRhat:
     block = Chains(usable(np.ascontiguousarray(chains[None], np.float64), MIN_DRAWS_RHAT))
     known = 1 if np.isfinite(chains).all() and chains.shape[1] >= MIN_DRAWS_RHAT else np.nan
     with np.errstate(all="ignore"):
-        forms = split(block), rank_normalise(split(block)), rank_normalise(split(fold(block)))
+        halves = split(block)
+        forms = halves, rank_normalise(halves), rank_normalise(fold(halves, about=block))
         steps = [_steps(form.values * known, chains.shape[1] // 2) for form in forms]
     return WorkedRhat(float(quantile(chains, 0.5)), *steps)
 
