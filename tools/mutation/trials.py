@@ -109,12 +109,14 @@ class Trials:
     def _replace_function(self, mutant, code):
         """Much quicker than importing the package again. False if the function is not loaded."""
         code = [each for each in _nested(code) if each.co_qualname == mutant.owner][-1]
-        functions = self.functions[str(mutant.path), mutant.owner]
-        for function in functions:
-            if function.__code__.co_freevars != code.co_freevars:
-                return False
-            function.__code__ = code
-        return bool(functions)
+        # A decorator has run already, so the functions that it made are changed too.
+        made = [each for each in _nested(code) if not each.co_name.startswith(("<", "__"))]
+        for each in (code, *made):
+            for function in self.functions[str(mutant.path), each.co_qualname]:
+                if function.__code__.co_freevars != each.co_freevars:
+                    return False
+                function.__code__ = each
+        return bool(self.functions[str(mutant.path), mutant.owner])
 
 
 def _nested(code):
