@@ -47,6 +47,25 @@ def test_the_input_is_never_copied_whole(monkeypatch):
     assert peak < x.nbytes / 4
 
 
+def test_a_summary_of_long_chains_holds_few_copies_of_them():
+    x = np.random.default_rng(1).standard_normal((4, 50_000, 1))
+    d.summarise(x)  # so that the table of normal scores is not counted
+    tracemalloc.start()
+    d.summarise(x)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 10 * x.nbytes
+
+
+@pytest.mark.parametrize(
+    ("count", "sizes"), [(3, [3]), (4, [1, 1, 1, 1]), (9, [2, 2, 2, 3]), (16, [2] * 8)]
+)
+def test_each_thread_gets_as_many_blocks(count, sizes, monkeypatch):
+    monkeypatch.setenv("CHAINQUAL_THREADS", "4")
+    monkeypatch.setattr(blocks, "BLOCK_DRAWS", 30)
+    assert [part.stop - part.start for part in blocks.in_blocks(count, 10)] == sizes
+
+
 @pytest.mark.parametrize(("threads", "size", "here"), [(1, 8, True), (2, 16, True), (2, 8, False)])
 def test_threads_start_only_for_several_blocks(threads, size, here, monkeypatch):
     monkeypatch.setenv("CHAINQUAL_THREADS", str(threads))

@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,6 +36,12 @@ class Remembering:
     """Draws that keep what has been worked out from them; see `once`."""
 
     known: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    def forget(self, but: Callable[[Self], Any]) -> None:
+        """Free the memory of every step except one."""
+        kept = but(self)
+        self.known.clear()
+        self.known[but] = kept
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +114,9 @@ def in_blocks(count: int, draws_in_each: int, large: bool = False) -> list[slice
     """The places of so many variables, a block at a time. Large blocks still feed every thread."""
     share = count * draws_in_each / thread_count() if large else 0
     size = math.ceil(min(max(share, BLOCK_DRAWS), _LARGE_BLOCK * BLOCK_DRAWS) / draws_in_each)
-    blocks = math.ceil(count / size)  # of even sizes, so that the threads finish together
+    blocks = math.ceil(count / size)
+    if blocks > 1:  # as many for each thread, of even sizes, so that the threads finish together
+        blocks = min(count, math.ceil(blocks / thread_count()) * thread_count())
     return [slice(count * at // blocks, count * (at + 1) // blocks) for at in range(blocks)]
 
 

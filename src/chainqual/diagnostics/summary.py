@@ -17,20 +17,30 @@ from chainqual.diagnostics.ordering import sorted_quantile
 from chainqual.diagnostics.transforms import ordered
 
 QUANTILES = {"median": 0.5, "q2.5": 0.025, "q97.5": 0.975}
-_RHATS = {
-    "rhat": r_hat.headline_rhat,
-    "rhat_bulk": r_hat.bulk_rhat,
-    "rhat_folded": r_hat.folded_rhat,
-    "rhat_split": r_hat.split_rhat,
-    "rhat_classic": r_hat.classic_rhat,
-}
-_PRECISION = {
-    "ess_bulk": bulk_ess,
-    "ess_tail": tail_ess,
-    "mcse_mean": mean_mcse,
-    "mcse_sd": sd_mcse,
-}
-SUMMARY_COLUMNS = ("mean", "sd", *QUANTILES, *_RHATS, *_PRECISION)
+SUMMARY_COLUMNS = (
+    *("mean", "sd", *QUANTILES),
+    *("rhat", "rhat_bulk", "rhat_folded", "rhat_split", "rhat_classic"),
+    *("ess_bulk", "ess_tail", "mcse_mean", "mcse_sd"),
+)
+# Each statistic with the draws that it needs in a chain, in groups that share their steps.
+_GROUPS = (
+    {
+        "rhat": (r_hat.headline_rhat, r_hat.MIN_DRAWS_RHAT),
+        "rhat_bulk": (r_hat.bulk_rhat, r_hat.MIN_DRAWS_RHAT),
+        "rhat_folded": (r_hat.folded_rhat, r_hat.MIN_DRAWS_RHAT),
+        "ess_bulk": (bulk_ess, MIN_DRAWS_ESS),
+    },
+    {"ess_tail": (tail_ess, MIN_DRAWS_ESS)},
+    {
+        "mean": (lambda x: moments(x).mean, 1),
+        "sd": (lambda x: moments(x).sd, 1),
+        "mcse_sd": (sd_mcse, MIN_DRAWS_ESS),
+        "mcse_mean": (mean_mcse, MIN_DRAWS_ESS),
+        "ess_mean": (mean_ess, MIN_DRAWS_ESS),
+        "rhat_split": (r_hat.split_rhat, r_hat.MIN_DRAWS_RHAT),
+        "rhat_classic": (r_hat.classic_rhat, r_hat.MIN_DRAWS_RHAT),
+    },
+)
 
 
 def summarise(x: ArrayLike) -> dict[str, NDArray[Any]]:
@@ -54,11 +64,10 @@ def summarise(x: ArrayLike) -> dict[str, NDArray[Any]]:
 def _summarise_block(block: Floats) -> Columns:
     x, finite = Chains(usable(block, 1)), all_finite(block)
     _, chains, draws = block.shape
-    found = {"mean": moments(x).mean, "sd": moments(x).sd}
-    if draws >= r_hat.MIN_DRAWS_RHAT:
-        found |= {name: form(x) for name, form in _RHATS.items()}
-    if draws >= MIN_DRAWS_ESS:
-        found |= {name: form(x) for name, form in _PRECISION.items()} | {"ess_mean": mean_ess(x)}
+    found = {}
+    for group in _GROUPS:
+        found |= {name: form(x) for name, (form, least) in group.items() if draws >= least}
+        x.forget(but=ordered)
     found |= {name: sorted_quantile(ordered(x), prob) for name, prob in QUANTILES.items()}
     names = (*SUMMARY_COLUMNS, "ess_mean")
     columns = {name: np.where(finite, found.get(name, np.nan), np.nan) for name in names}
