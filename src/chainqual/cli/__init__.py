@@ -7,7 +7,6 @@ import errno
 import gc
 import os
 import sys
-import traceback
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -49,6 +48,8 @@ class _Commands(click.Group):
             if isinstance(error, OSError) and error.errno == errno.ENOSPC:
                 say("Error: the disk is full. Free some space, or send the output elsewhere.")
             else:
+                import traceback  # a tenth of the time of `--help`
+
                 traceback.print_exc()
                 say("Error: this is a fault in chainqual, not in your input. Please report it.")
         ctx.exit(COULD_NOT_RUN)
