@@ -58,9 +58,9 @@ def test_a_summary_of_long_chains_holds_few_copies_of_them():
 
 
 @pytest.mark.parametrize(
-    ("count", "sizes"), [(3, [3]), (4, [1, 1, 1, 1]), (9, [2, 2, 2, 3]), (16, [2] * 8)]
+    ("count", "sizes"), [(3, [3]), (7, [2, 2, 3]), (12, [3] * 4), (16, [2] * 8)]
 )
-def test_each_thread_gets_as_many_blocks(count, sizes, monkeypatch):
+def test_blocks_that_outnumber_the_threads_are_shared_evenly(count, sizes, monkeypatch):
     monkeypatch.setenv("CHAINQUAL_THREADS", "4")
     monkeypatch.setattr(blocks, "BLOCK_DRAWS", 30)
     assert [part.stop - part.start for part in blocks.in_blocks(count, 10)] == sizes

@@ -112,11 +112,12 @@ def map_chains(form: Callable[[Chains], Floats], x: ArrayLike, min_draws: int) -
 
 def in_blocks(count: int, draws_in_each: int, large: bool = False) -> list[slice]:
     """The places of so many variables, a block at a time. Large blocks still feed every thread."""
-    share = count * draws_in_each / thread_count() if large else 0
+    threads = thread_count()
+    share = count * draws_in_each / threads if large else 0
     size = math.ceil(min(max(share, BLOCK_DRAWS), _LARGE_BLOCK * BLOCK_DRAWS) / draws_in_each)
     blocks = math.ceil(count / size)
-    if blocks > 1:  # as many for each thread, of even sizes, so that the threads finish together
-        blocks = min(count, math.ceil(blocks / thread_count()) * thread_count())
+    if blocks > threads:  # as many for each, of even sizes, so that they finish together
+        blocks = min(count, math.ceil(blocks / threads) * threads)
     return [slice(count * at // blocks, count * (at + 1) // blocks) for at in range(blocks)]
 
 

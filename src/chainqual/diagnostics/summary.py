@@ -64,7 +64,7 @@ def summarise(x: ArrayLike) -> dict[str, NDArray[Any]]:
 def _summarise_block(block: Floats) -> Columns:
     x, finite = Chains(usable(block, 1)), all_finite(block)
     _, chains, draws = block.shape
-    found = {}
+    found: dict[str, Floats] = {}
     for group in _GROUPS:
         found |= {name: form(x) for name, (form, least) in group.items() if draws >= least}
         x.forget(but=ordered)
